@@ -17,8 +17,9 @@ var (
 	// 2·atanh(x)/ln 2 ≈ 2x/ln 2 + x³·P(x²) on [0, 0.1716], relative error 1.1e-11.
 	wideLog2Fit = []float32{0.9617967, 0.5770788, 0.41192728, 0.33648974}
 
-	// sin x ≈ x + x³·P(x²) on [0, 1.61], relative error 8.1e-09.
-	sinFit = []float32{-0.16666658, 0.008333027, -0.00019806522, 2.5985976e-06}
+	// sin x ≈ x + x³·P(x²) on [0, 1.62], relative error 9.4e-09. Moved slightly
+	// off the minimax so that, with its roundings, it is 1 at π/2 and never more.
+	sinFit = []float32{-0.16666657, 0.008332994, -0.00019804385, 2.594415e-06}
 
 	// tan x ≈ x + x³·P(x²) on [0, 0.81], relative error 2.3e-09.
 	tanFit = []float32{0.3333336, 0.13332269, 0.05410478, 0.021050448, 0.011435484, -0.0006680616, 0.004748159}
