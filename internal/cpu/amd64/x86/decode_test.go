@@ -32,9 +32,6 @@ func (l *listing) check(t *testing.T) {
 	t.Run("x86asm", func(t *testing.T) {
 		l.compare(t, code, func(i int) string {
 			s := l.samples[i]
-			if rows[s.op].flags&vex != 0 {
-				return s.want // x86asm does not know BMI, which is left to objdump
-			}
 			return decodeWithX86asm(code[s.start:s.end], s)
 		})
 	})
