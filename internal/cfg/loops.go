@@ -105,7 +105,7 @@ func (f *loopFinder) collapse(header Block) error {
 		f.blocks[header].isHeader = true
 		f.claim(pred, header)
 	}
-	for i := 0; i < len(f.members); i++ {
+	for i := 0; i < len(f.members); i++ { //nolint:intrange // claim appends to members
 		member := f.members[i]
 		f.blocks[member].anchor = f.find(f.dom.Idom(member))
 		for _, pred := range f.g.Preds(member) {
