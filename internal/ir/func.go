@@ -194,7 +194,8 @@ func (f *Func) Effects(v Value) Effects {
 			return info.Effects | Volatile
 		}
 	case ImmAddress:
-		if n.Op == OpLoadAt && f.Module.Address(n.Imm).Space == SpaceConstant {
+		// A computed index may be in bounds only because of a branch above the load.
+		if n.Op == OpLoadAt && f.Module.Address(n.Imm).Space == SpaceConstant && f.Op(f.Arg(v, 0)) == OpConst {
 			return 0
 		}
 	}

@@ -217,7 +217,8 @@ const (
 
 	// A kernel that is lowered for a CPU has flat memory in place of pointers.
 	// These accesses happen only where their condition holds, and otherwise give
-	// zero. The condition is all that keeps them in bounds.
+	// zero. Only the condition and the branches that lead to an access keep it in
+	// bounds, so one with effects must never run where it did not before.
 
 	OpLaunch   // a constant that it cannot exceed; the dispatch supplies it, and the immediate says which it is
 	OpLoadAt   // index, condition
