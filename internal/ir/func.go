@@ -46,6 +46,7 @@ type Func struct {
 	Result  Type
 	Params  []Value
 	Control spv.FunctionControl
+	Debug   Const // the DebugFunction that it is the definition of, or 0
 	Annotations
 
 	nodes   []node

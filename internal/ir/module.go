@@ -21,6 +21,7 @@ type Module struct {
 	WorkgroupSize Const     // the constant decorated as that built-in, which overrides every entry point's mode
 	Preamble      []Foreign // OpSource and its kind
 	DebugInfo     []Const   // the module-level non-semantic instructions, in order
+	Kept          []Const   // specialization constants that are written even if nothing uses them
 
 	types       []*TypeInfo
 	typeIndex   map[string]Type
@@ -100,6 +101,7 @@ func (m *Module) Clone() *Module {
 	c := *m
 	c.Capabilities, c.Extensions = slices.Clone(m.Capabilities), slices.Clone(m.Extensions)
 	c.Preamble, c.DebugInfo = slices.Clone(m.Preamble), slices.Clone(m.DebugInfo)
+	c.Kept = slices.Clone(m.Kept)
 	c.types, c.typeIndex = slices.Clone(m.types), maps.Clone(m.typeIndex)
 	c.consts, c.scalarIndex, c.constIndex = slices.Clone(m.consts), maps.Clone(m.scalarIndex), maps.Clone(m.constIndex)
 	c.notes, c.positions, c.paths = slices.Clone(m.notes), m.positions.clone(), m.paths.clone()
