@@ -21,6 +21,7 @@ type Module struct {
 	WorkgroupSize Const     // the constant decorated as that built-in, which overrides every entry point's mode
 	Preamble      []Foreign // OpSource and its kind
 	DebugInfo     []Const   // the module-level non-semantic instructions, in order
+	DebugImport   string    // the revision of spv.DebugSet that the module imports, if it is another
 	Kept          []Const   // specialization constants that are written even if nothing uses them
 
 	types       []*TypeInfo
