@@ -149,7 +149,7 @@ func (m *Module) ConstPart(c Const, i uint32) Const {
 func (m *Module) AppendLeaves(dst []Leaf, c Const) []Leaf {
 	switch info := &m.consts[c]; info.Kind {
 	case ConstScalar:
-		return append(dst, Leaf{info.Type, info.Bits})
+		return append(dst, Leaf{Type: info.Type, Word: info.Bits})
 	case ConstComposite:
 		for _, part := range info.Parts {
 			dst = m.AppendLeaves(dst, part)

@@ -5,7 +5,10 @@ import "slices"
 // Leaf is a value that is no composite: its bits, or a [Machine]'s handle for it.
 type Leaf struct {
 	Type Type
-	Word uint64
+	// Undefined marks bits that SPIR-V leaves open, for a machine that tracks
+	// them. Ops that only move leaves keep it; [Direct] does not look at it.
+	Undefined bool
+	Word      uint64
 }
 
 // Machine carries out primitive ops. One that computes serves the interpreter and
@@ -21,14 +24,14 @@ type Machine interface {
 type Direct struct{}
 
 // Const returns the bits as a leaf.
-func (Direct) Const(t Type, bits uint64) Leaf { return Leaf{t, bits} }
+func (Direct) Const(t Type, bits uint64) Leaf { return Leaf{Type: t, Word: bits} }
 
 // Apply computes an op.
 func (Direct) Apply(op Op, t Type, a, b, c Leaf) Leaf {
 	if op == OpSelect { // it may choose between pointers, which have no mask
-		return Leaf{t, evalSelect(t, a.Type, a.Word, b.Word, c.Word)}
+		return Leaf{Type: t, Word: evalSelect(t, a.Type, a.Word, b.Word, c.Word)}
 	}
-	return Leaf{t, op.Eval(t, a.Type, a.Word, b.Word, c.Word)}
+	return Leaf{Type: t, Word: op.Eval(t, a.Type, a.Word, b.Word, c.Word)}
 }
 
 // Argument is a value, flattened.
