@@ -240,6 +240,13 @@ func (f *Func) SetArgs(v Value, args ...Value) {
 	n.count = uint32(len(args))
 }
 
+// DropPhiArg removes argument i of a phi, in constant time: the last one takes its place.
+func (f *Func) DropPhiArg(phi Value, i int) {
+	n := &f.nodes[phi]
+	n.count--
+	f.args[n.first+uint32(i)] = f.args[n.first+n.count]
+}
+
 // Replace removes old and makes every use of it a use of by, in constant time.
 func (f *Func) Replace(old, by Value) {
 	if by = f.Resolve(by); by != old {
