@@ -1,0 +1,3 @@
+package opt
+
+func (r *flowRound) threadFlags() bool { return false }
