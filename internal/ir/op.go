@@ -221,6 +221,7 @@ const (
 	// bounds, so one with effects must never run where it did not before.
 
 	OpLaunch   // a constant that it cannot exceed; the dispatch supplies it, and the immediate says which it is
+	OpChunk    // position: starts the next invocations, and tells which lanes have one
 	OpLoadAt   // index, condition
 	OpStoreAt  // index, condition, value
 	OpAtomicAt // index, condition, then the values of its atomic op

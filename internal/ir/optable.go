@@ -248,6 +248,7 @@ var opTable = [NumOps]OpInfo{
 	OpMatrixInverse:     {Name: "matrixinverse", whole: matrixInverse},
 
 	OpLaunch:   {Name: "launch", Imm: ImmNumber},
+	OpChunk:    {Name: "chunk", Signature: []Pattern{OneBool, OneInt}, Effects: atomic | Convergent},
 	OpLoadAt:   {Name: "loadat", Imm: ImmAddress, Effects: Reads},
 	OpStoreAt:  {Name: "storeat", Imm: ImmAddress, Effects: Writes},
 	OpAtomicAt: {Name: "atomicat", Imm: ImmAddress, Effects: atomic},
