@@ -204,3 +204,10 @@ func (m *Module) LocalSize(e *EntryPoint) (size [3]uint32, known bool) {
 	}
 	return size, false
 }
+
+// Sibling returns an empty module in which the source positions of m mean the same.
+func (m *Module) Sibling() *Module {
+	s := NewModule()
+	s.positions = m.positions.clone()
+	return s
+}
