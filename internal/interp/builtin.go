@@ -5,40 +5,40 @@ import (
 	"github.com/weft/weft/internal/spv"
 )
 
-// whereabouts place an invocation in its dispatch.
-type whereabouts struct {
-	size, groups, group [3]uint32
-	index               uint32
+// Whereabouts place an invocation in its dispatch.
+type Whereabouts struct {
+	Size, Groups, Group [3]uint32
+	Index               uint32 // in the workgroup
 }
 
-// builtIn returns the components of a compute built-in.
-func builtIn(which spv.BuiltIn, w *whereabouts) (value [4]uint32, known bool) {
+// BuiltIn returns the components of a compute built-in.
+func (w *Whereabouts) BuiltIn(which spv.BuiltIn) (value [4]uint32, known bool) {
 	const everyLane = 1<<launch.SubgroupSize - 1
-	own := uint32(1) << (w.index % launch.SubgroupSize)
+	own := uint32(1) << (w.Index % launch.SubgroupSize)
 	switch which {
 	case spv.BuiltInLocalInvocationId, spv.BuiltInGlobalInvocationId:
-		rest := w.index
-		for axis, n := range w.size {
+		rest := w.Index
+		for axis, n := range w.Size {
 			if value[axis], rest = rest%n, rest/n; which == spv.BuiltInGlobalInvocationId {
-				value[axis] += w.group[axis] * n
+				value[axis] += w.Group[axis] * n
 			}
 		}
 	case spv.BuiltInLocalInvocationIndex:
-		value[0] = w.index
+		value[0] = w.Index
 	case spv.BuiltInWorkgroupId:
-		copy(value[:], w.group[:])
+		copy(value[:], w.Group[:])
 	case spv.BuiltInNumWorkgroups:
-		copy(value[:], w.groups[:])
+		copy(value[:], w.Groups[:])
 	case spv.BuiltInWorkgroupSize:
-		copy(value[:], w.size[:])
+		copy(value[:], w.Size[:])
 	case spv.BuiltInSubgroupSize:
 		value[0] = launch.SubgroupSize
 	case spv.BuiltInNumSubgroups:
-		value[0] = (w.size[0]*w.size[1]*w.size[2] + launch.SubgroupSize - 1) / launch.SubgroupSize
+		value[0] = (w.Size[0]*w.Size[1]*w.Size[2] + launch.SubgroupSize - 1) / launch.SubgroupSize
 	case spv.BuiltInSubgroupId:
-		value[0] = w.index / launch.SubgroupSize
+		value[0] = w.Index / launch.SubgroupSize
 	case spv.BuiltInSubgroupLocalInvocationId:
-		value[0] = w.index % launch.SubgroupSize
+		value[0] = w.Index % launch.SubgroupSize
 	case spv.BuiltInSubgroupEqMask:
 		value[0] = own
 	case spv.BuiltInSubgroupLtMask:

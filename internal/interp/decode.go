@@ -154,11 +154,6 @@ func (d *decoder) instruction(v ir.Value) {
 	case ir.OpCopyMemory: // by way of a value
 		s.out = d.allocate(d.module.Elem(s.args[1].typ))
 		s.cost += int(s.out.size) / 4
-	case ir.OpBitcast:
-		if !d.module.ScalarOf(s.Type).IsScalar() || !d.module.ScalarOf(s.args[0].typ).IsScalar() {
-			s.compute = (*machine).convertPointer
-			d.needWorld("a bitcast of a pointer")
-		}
 	case ir.OpLaunch, ir.OpLoadAt, ir.OpStoreAt, ir.OpAtomicAt:
 		d.refuse("%v belongs to a kernel that is lowered for a CPU", s.Op)
 	}
@@ -242,8 +237,7 @@ func (d *decoder) appendConstant(c ir.Const) {
 	case ir.ConstUndef:
 		d.constants = appendUndefined(d.constants, d.module, info.Type)
 	default:
-		d.needWorld("a constant that the interpreter cannot evaluate")
-		d.constants = appendUndefined(d.constants, d.module, info.Type)
+		d.refuse("a constant of type %s cannot be evaluated", d.module.TypeName(info.Type))
 	}
 }
 

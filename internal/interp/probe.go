@@ -7,6 +7,7 @@ package interp
 import (
 	"context"
 	"errors"
+	"math"
 
 	"github.com/weft/weft/internal/ir"
 )
@@ -58,12 +59,6 @@ func (e *Event) Load(dst []ir.Leaf, from ir.Leaf) []ir.Leaf {
 // Store writes through a pointer.
 func (e *Event) Store(to ir.Leaf, value []ir.Leaf) {
 	e.machine.store(e.in, &e.machine.steps[e.in.pc], to, e.machine.module.Elem(to.Type), value)
-}
-
-// PlaceOf says where a pointer that a probe has stored leads, as [Event.Place] does.
-func (p *Probe) PlaceOf(to ir.Leaf) (at Place, outside bool) {
-	target := pointerIn(to)
-	return Place{Global: p.machine.regions[target.region].global, Offset: target.offset}, target.region > privateRegion
 }
 
 // Probe is a shader that is ready to run in a World, on one goroutine at a time.
@@ -126,8 +121,11 @@ type tracker struct{ ir.Direct }
 
 func (tracker) Apply(op ir.Op, t ir.Type, a, b, c ir.Leaf) ir.Leaf {
 	result := ir.Direct{}.Apply(op, t, a, b, c)
-	if result.Undefined = a.Undefined || b.Undefined || c.Undefined; op == ir.OpSelect && !a.Undefined {
+	switch result.Undefined = a.Undefined || b.Undefined || c.Undefined; {
+	case op == ir.OpSelect && !a.Undefined:
 		result.Undefined = a.Word != 0 && b.Undefined || a.Word == 0 && c.Undefined
+	case op == ir.OpToHalf, op == ir.OpBitcast && a.Type.IsFloat(): // a NaN may have any sign and payload
+		result.Undefined = a.Undefined || math.IsNaN(a.Type.Float(a.Word))
 	}
 	return result
 }

@@ -60,7 +60,7 @@ func (p *Program) work(ctx context.Context, d *launch.Dispatch, next *atomic.Uin
 			break
 		}
 		for axis, n := range d.Groups {
-			dev.group[axis], group = uint32(group%uint64(n)), group/uint64(n)
+			dev.Group[axis], group = uint32(group%uint64(n)), group/uint64(n)
 		}
 		for _, v := range dev.shared {
 			clear(v.words)
@@ -82,7 +82,7 @@ func recoverInto(err *error) {
 
 // device is the memory of a dispatch as one workgroup sees it.
 type device struct {
-	whereabouts
+	Whereabouts
 	variables []variable // by global
 	shared    []*variable
 }
@@ -96,7 +96,7 @@ type variable struct {
 }
 
 func (p *Program) newDevice(d *launch.Dispatch) *device {
-	dev := &device{whereabouts: whereabouts{size: p.size, groups: d.Groups}, variables: make([]variable, p.module.NumGlobals())}
+	dev := &device{Whereabouts: Whereabouts{Size: p.size, Groups: d.Groups}, variables: make([]variable, p.module.NumGlobals())}
 	for _, r := range p.regions[firstGlobalRegion:] {
 		info, v := p.module.Global(r.global), &dev.variables[r.global]
 		switch v.storage = r.storage; r.storage {
@@ -131,8 +131,8 @@ func (d *device) Load(at Place) ir.Leaf {
 	l := ir.Leaf{Type: at.Type}
 	switch v := &d.variables[at.Global]; {
 	case v.storage == spv.StorageClassInput:
-		d.index = uint32(at.Invocation)
-		components, _ := builtIn(v.builtIn, &d.whereabouts)
+		d.Index = uint32(at.Invocation)
+		components, _ := d.BuiltIn(v.builtIn)
 		l.Word = uint64(components[at.Offset%4]) & at.Type.Mask()
 	case at.Offset < uint64(len(v.words)):
 		l.Word = v.words[at.Offset]

@@ -166,7 +166,7 @@ func innermost(m *ir.Module, t ir.Type) ir.Type {
 func (d *decoder) checkBuiltIn(info *ir.GlobalInfo) {
 	word, found := info.Word(spv.DecorationBuiltIn)
 	t := d.module.Elem(info.Type)
-	if _, known := builtIn(spv.BuiltIn(word), &whereabouts{size: [3]uint32{1, 1, 1}}); !found {
+	if _, known := (&Whereabouts{Size: [3]uint32{1, 1, 1}}).BuiltIn(spv.BuiltIn(word)); !found {
 		d.refuse("%s is an input that is no built-in", nameOf(info))
 	} else if !known {
 		d.refuse("the built-in %v is not supported", spv.BuiltIn(word))
