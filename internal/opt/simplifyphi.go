@@ -1,0 +1,83 @@
+// The part of simplification that removes phis.
+
+package opt
+
+import (
+	"slices"
+
+	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/ssa"
+)
+
+// removePhiCycles searches only if a phi that merges at most one other value takes one round a loop.
+func (s *simplifier) removePhiCycles() {
+	var candidates []ir.Value
+	cyclic := false
+	for b, info := range s.Blocks() {
+		for _, phi := range info.Phis {
+			if s.mergesOneValueWithPhis(phi) {
+				candidates = append(candidates, phi)
+				cyclic = cyclic || info.Construct == ir.Loop && slices.ContainsFunc(s.Args(phi), func(arg ir.Value) bool {
+					return s.Op(arg) == ir.OpPhi && s.Dominators().Dominates(b, s.BlockOf(arg))
+				})
+			}
+		}
+	}
+	if cyclic && s.removeRedundant(candidates) {
+		s.changed = changedValues
+	}
+}
+
+func (s *simplifier) mergesOneValueWithPhis(phi ir.Value) bool {
+	var one ir.Value
+	for _, arg := range s.Args(phi) {
+		if s.Op(arg) == ir.OpPhi {
+			continue
+		}
+		if one != 0 && one != arg {
+			return false
+		}
+		one = arg
+	}
+	return true
+}
+
+func (s *simplifier) removeRedundant(phis []ir.Value) (removed bool) {
+	ssa.RemoveRedundantPhis(&ir.Host{Func: s.Func, Undef: s.Target == TargetSPIRV}, phis)
+	for _, phi := range phis {
+		if s.Op(phi) != ir.OpPhi {
+			s.replaceKeepingNonUniform(phi, s.Resolve(phi))
+			removed = true
+		}
+	}
+	return removed
+}
+
+// visitPhi replaces a phi that merges one value with itself, or with what may be anything.
+func (s *simplifier) visitPhi(phi ir.Value) {
+	if s.Op(phi) != ir.OpPhi {
+		return
+	}
+	var one, undefined ir.Value
+	for _, arg := range s.Args(phi) {
+		switch {
+		case arg == phi || arg == one:
+		case s.mayBeAnything(arg):
+			undefined = arg
+		case one != 0:
+			return
+		default:
+			one = arg
+		}
+	}
+	if one == 0 {
+		one = undefined
+	} else if from, here := s.BlockOf(one), s.BlockOf(phi); from == here || from != 0 && !s.Dominators().Dominates(from, here) {
+		return
+	}
+	if one != 0 {
+		s.v, s.in = phi, s.Inst(phi)
+		s.become(one)
+		s.changed = changedValues
+	}
+}
