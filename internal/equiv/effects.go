@@ -29,15 +29,19 @@ const (
 
 // effect is something that an invocation does which can be seen, or its end.
 type effect struct {
-	fn       *ir.Func // nil for the end
+	fn       *ir.Func // nil for the end, and for an access to a volatile variable
 	value    ir.Value
-	kind     uint64 // a hash of the instruction without its arguments
+	at       location // of that access
+	kind     uint64   // a hash of the instruction without its arguments
 	active   uint8
 	operands []ir.Leaf
 	writes   []write // those since the last effect that it can see
 }
 
 func (e *effect) String() string {
+	if e.at.variable != nil {
+		return "an access to volatile " + e.at.String()
+	}
 	if e.fn == nil {
 		return "the end"
 	}
@@ -128,6 +132,16 @@ func (w *world) repeat(invocation int, want, got *effect, sees realms) {
 	a.look(sees, func(stored *write) { check(stored.location, stored.seen, stored.value) })
 }
 
+// noteVolatile makes an effect of a load, or of the store of a leaf, where a decoration asks for that.
+func (w *world) noteVolatile(at interp.Place, stored ...ir.Leaf) {
+	l := w.locate(at)
+	for _, span := range l.volatile {
+		if span[0] <= l.offset && l.offset < span[1] {
+			w.happen(at.Invocation, effect{at: l, kind: mix(l.identity, l.offset), operands: slices.Clone(stored)}, 0)
+		}
+	}
+}
+
 func (w *world) Observe(e *interp.Event) {
 	op := e.Func.Op(e.Value)
 	var sees realms
@@ -154,7 +168,7 @@ func (w *world) Execute(e *interp.Event) {
 	case foreign.Effects == ir.Opaque:
 		sees = everything
 	}
-	w.happen(e.Invocation, effect{e.Func, e.Value, kind, e.Active, operands, nil}, sees)
+	w.happen(e.Invocation, effect{fn: e.Func, value: e.Value, kind: kind, active: e.Active, operands: operands}, sees)
 	// The operands have been compared, undefined ones aside, so the results need not depend on them.
 	identity := mix(mix(kind, uint64(a.done)), uint64(e.Invocation))
 	if w.fill(e.Result, identity); foreign.Effects&ir.Writes != 0 {

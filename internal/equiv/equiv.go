@@ -13,6 +13,7 @@
 package equiv
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -98,9 +99,9 @@ func namesake(m *ir.Module, of *ir.EntryPoint) *ir.EntryPoint {
 
 // How hard an entry point is tried. Work is counted in steps of the first module.
 const (
-	maxTrials  = 48
-	minTrials  = 6
-	entrySteps = 200_000 // after which no trial beyond the least starts
+	maxTrials  = 66
+	minTrials  = len(spreads)
+	entrySteps = 400_000 // after which no trial beyond the least starts
 	trialSteps = 40_000
 	// longSteps is for a shader that ended no trial: one invocation gets this many, in turn for each spread of small numbers.
 	longSteps = 4_000_000
@@ -111,7 +112,7 @@ type tally struct {
 	agreed, differed         int
 	doubtAgreed, doubtFailed int // trials that depended on something undefined
 	steps                    int
-	difference, obstacle     string // the first of each
+	difference, obstacle     string // one of each
 }
 
 func (t *tally) ended() int { return t.agreed + t.differed + t.doubtAgreed + t.doubtFailed }
@@ -119,24 +120,28 @@ func (t *tally) ended() int { return t.agreed + t.differed + t.doubtAgreed + t.d
 func (o Options) compareEntry(variants []variant, e *ir.EntryPoint, seed uint64) (Verdict, string) {
 	var pairs []*pair
 	var t tally
-	for i, v := range variants {
+	for _, v := range variants {
 		p, err := newPair(v, e)
 		switch {
-		case err != nil && i == 0:
-			return Unjudged, err.Error()
-		case err != nil: // the made-up values do not suit the shader
+		case err != nil: // it may be only these values that do not suit the shader
+			t.obstacle = cmp.Or(t.obstacle, err.Error())
 		case p.before.size != p.after.size:
 			return Different, fmt.Sprintf("the workgroup size was %v, and is %v%s", p.before.size, p.after.size, v.label)
 		default:
 			pairs = append(pairs, p)
 		}
 	}
+	if len(pairs) == 0 {
+		return Unjudged, t.obstacle
+	}
+	t.obstacle = ""
+	borrowed := constantsOf(pairs[0].before.module)
 	for i := 0; i < maxTrials && (i < minTrials || t.steps < entrySteps) && (t.differed == 0 || o.Tolerance > 0); i++ {
-		in := inputs{mix(seed, uint64(i)), spreads[i%len(spreads)], o.Tolerance}
-		t.try(pairs[(i+i/len(spreads))%len(pairs)], in, maxInvocations, trialSteps)
+		in := inputs{mix(seed, uint64(i)), spreads[i%len(spreads)], o.Tolerance, borrowed}
+		t.try(pairs[i%len(pairs)], in, maxInvocations, trialSteps)
 	}
 	for i := 0; i < smallSpreads && t.ended() == 0; i++ {
-		t.try(pairs[0], inputs{mix(seed, maxTrials+uint64(i)), spreads[i], o.Tolerance}, 1, longSteps)
+		t.try(pairs[0], inputs{mix(seed, maxTrials+uint64(i)), spreads[i], o.Tolerance, borrowed}, 1, longSteps)
 	}
 	switch {
 	case t.differed > 0 && (o.Tolerance == 0 || 3*t.differed >= t.agreed):
@@ -153,9 +158,7 @@ func (t *tally) try(p *pair, in inputs, invocations, budget int) {
 	first := newWorld(p.before, in, invocations, nil)
 	steps, err := first.run(budget)
 	if t.steps += steps; err != nil {
-		if t.obstacle == "" {
-			t.obstacle = err.Error()
-		}
+		t.obstacle = cmp.Or(t.obstacle, err.Error())
 		return
 	}
 	second := newWorld(p.after, in, invocations, first)

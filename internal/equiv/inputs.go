@@ -6,6 +6,7 @@ package equiv
 import (
 	"fmt"
 	"math"
+	"math/bits"
 
 	"github.com/weft/weft/internal/interp"
 	"github.com/weft/weft/internal/ir"
@@ -16,20 +17,26 @@ type spread struct {
 	least, span uint64  // of integers
 	low, high   float64 // of floats
 	awkward     uint64  // of 64 values, how many are extremes, signed zeros, NaNs and the like
+	borrowed    uint64  // and how many are the shader's own constants, which it may compare them with
+	uneven      bool    // short integers are as likely as long ones
 }
 
 // smallSpreads counts the first spreads, whose loops are the shortest.
 const smallSpreads = 2
 
+// spreads has a prime length, so that each meets every variant of a shader.
 var spreads = [...]spread{
 	{least: 1, span: 3, low: 0, high: 1},
 	{least: 0, span: 2, low: -1, high: 1},
 	{least: 1, span: 8, low: -4, high: 4, awkward: 1},
-	{least: 0, span: 5, low: 0, high: 2},
+	{least: 0, span: 5, low: 0, high: 2, borrowed: 24},
+	{least: 1, span: 512, low: -1, high: 1, uneven: true},
 	{least: 4, span: 60, low: -20, high: 100},
 	{least: 0, span: 12, low: -2, high: 2, awkward: 12},
 	{least: 0, span: 3, low: 0, high: 0.25, awkward: 2},
 	{least: 0, span: 1024, low: 0, high: 8, awkward: 4},
+	{least: 0, span: 1 << 12, low: -8, high: 8, borrowed: 8, uneven: true},
+	{least: 1, span: 2, low: 0.5, high: 1.5},
 }
 
 var awkwardFloats = [...]float64{0, 1, -1, 0.5, 2, -2.5, 1e-40, 1e-7, 65504, 1 << 24, -3e38, 1e20}
@@ -39,6 +46,27 @@ type inputs struct {
 	seed uint64
 	spread
 	tolerance float64
+	*constants
+}
+
+// constants are the scalar constants of the first module.
+type constants struct {
+	integers []uint64
+	floats   []float64
+}
+
+func constantsOf(m *ir.Module) *constants {
+	all := new(constants)
+	for c := range ir.Const(m.NumConsts()) {
+		switch info := m.Const(c); {
+		case info.Kind != ir.ConstScalar:
+		case info.Type.IsInt():
+			all.integers = append(all.integers, uint64(info.Type.SignExtend(info.Bits)))
+		case info.Type.IsFloat():
+			all.floats = append(all.floats, info.Type.Float(info.Bits))
+		}
+	}
+	return all
 }
 
 // mix hashes two words, with the finalizer of SplitMix64.
@@ -55,13 +83,19 @@ func fraction(random uint64) float64 { return float64(random>>11) / (1 << 53) }
 // leaf returns the value of type t that belongs to an identity.
 func (in *inputs) leaf(m *ir.Module, t ir.Type, identity uint64) ir.Leaf {
 	random := mix(in.seed, identity)
-	awkward := random%64 < in.awkward
+	awkward, borrowed := random%64 < in.awkward, 63-random%64 < in.borrowed
 	l := ir.Leaf{Type: t, Word: mix(random, 0)}
 	switch {
 	case t == ir.Bool:
 		l.Word %= 2
 	case t.IsInt() && awkward:
 		l.Word = [...]uint64{t.Mask(), -(l.Word >> 61), t.SignBit(), t.SignBit() - 1, l.Word, l.Word, l.Word, l.Word >> 48}[random>>6%8] & t.Mask()
+	case t.IsInt() && borrowed && len(in.integers) > 0:
+		l.Word = in.integers[l.Word%uint64(len(in.integers))] & t.Mask()
+	case t.IsInt() && in.uneven:
+		l.Word = (in.least + l.Word%in.span>>(random>>6%uint64(bits.Len64(in.span)))) & t.Mask()
+	case t.IsFloat() && borrowed && len(in.floats) > 0 && in.tolerance == 0:
+		l.Word = t.FloatBits(in.floats[l.Word%uint64(len(in.floats))])
 	case t.IsInt():
 		l.Word = (in.least + l.Word%in.span) & t.Mask()
 	case t.IsFloat() && awkward && in.tolerance == 0:

@@ -67,7 +67,9 @@ func specializable(m *ir.Module) map[uint32]ir.Type {
 
 func newVariant(before, after *ir.Module, values map[uint32]uint64) (v variant) {
 	if v.before, v.err = specialize(before, values); v.err == nil {
-		v.after, v.err = specialize(after, values)
+		if v.after, v.err = specialize(after, values); v.err != nil {
+			v.err = fmt.Errorf("in the second module: %w", v.err)
+		}
 	}
 	return v
 }

@@ -5,6 +5,7 @@ package equiv
 
 import (
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/weft/weft/internal/interp"
@@ -36,7 +37,8 @@ type variable struct {
 	unmatched bool
 	builtIn   spv.BuiltIn
 	isBuiltIn bool
-	zeroed    bool // shared memory with an initializer
+	volatile  [][2]uint64 // ranges of offsets, by the decoration of that name
+	zeroed    bool        // shared memory with an initializer
 }
 
 // side is an entry point of one module, ready to run.
@@ -62,7 +64,7 @@ func newPair(v variant, e *ir.EntryPoint) (p *pair, err error) {
 		return nil, err
 	}
 	if p.after, err = newSide(v.after, namesake(v.after, e)); err != nil {
-		return nil, err
+		return nil, fmt.Errorf("in the second module: %w", err)
 	}
 	p.matchVariables(e.Model)
 	return p, nil
@@ -160,7 +162,7 @@ func mixDecorations(hash uint64, a *ir.Annotations) uint64 {
 
 func newVariable(m *ir.Module, g ir.Global, model spv.ExecutionModel) *variable {
 	info := m.Global(g)
-	v := &variable{name: describeGlobal(m, g), storage: m.Storage(g)}
+	v := &variable{name: describeGlobal(m, g), storage: m.Storage(g), volatile: volatileRanges(m, g)}
 	switch v.storage {
 	case spv.StorageClassInput:
 		word, found := info.Word(spv.DecorationBuiltIn)
@@ -178,6 +180,30 @@ func newVariable(m *ir.Module, g ir.Global, model spv.ExecutionModel) *variable 
 		v.common = true
 	}
 	return v
+}
+
+// volatileRanges looks at a variable, and at the members of a buffer's block.
+func volatileRanges(m *ir.Module, g ir.Global) (ranges [][2]uint64) {
+	if m.Storage(g) == spv.StorageClassUniformConstant { // it is the texels that are volatile
+		return nil
+	}
+	if m.Global(g).Has(spv.DecorationVolatile) {
+		return [][2]uint64{{0, math.MaxUint64}}
+	}
+	members := m.Type(m.Elem(m.Global(g).Type)).Members
+	for _, member := range members {
+		if !member.Has(spv.DecorationVolatile) || !interp.HasExplicitLayout(m.Storage(g)) {
+			continue
+		}
+		end := uint64(math.MaxUint64)
+		for _, other := range members {
+			if other.Offset > member.Offset {
+				end = min(end, uint64(other.Offset))
+			}
+		}
+		ranges = append(ranges, [2]uint64{uint64(member.Offset), end})
+	}
+	return ranges
 }
 
 func describeGlobal(m *ir.Module, g ir.Global) string {

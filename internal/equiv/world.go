@@ -121,6 +121,7 @@ func (w *world) initialize(g ir.Global, value ir.Const) {
 func (w *world) locate(at interp.Place) location { return location{w.variables[at.Global], at.Offset} }
 
 func (w *world) Load(at interp.Place) ir.Leaf {
+	w.noteVolatile(at)
 	return w.read(at.Invocation, w.locate(at), at.Type)
 }
 
@@ -166,6 +167,7 @@ func retype(l ir.Leaf, t ir.Type) ir.Leaf {
 }
 
 func (w *world) Store(at interp.Place, l ir.Leaf) {
+	w.noteVolatile(at, l)
 	to := w.locate(at)
 	v := &w.actors[at.Invocation].views[to.realm]
 	i, written := v.index[to.key()]
