@@ -26,10 +26,10 @@ func (r Float) Contains(x float64) bool {
 }
 
 // ExactProduct reports whether multiplying floats of type t never rounds.
-func ExactProduct(t ir.Type, a, b Float) bool { return mulFloats(a, b).isExact(t) }
+func ExactProduct(t ir.Type, a, b Float) bool { return mulFloats(a, b).IsExact(t) }
 
-// isExact reports whether t can hold each number of a range that has not been rounded yet.
-func (r Float) isExact(t ir.Type) bool {
+// IsExact reports whether the numbers in the range are whole, and so small that the float type t holds each.
+func (r Float) IsExact(t ir.Type) bool {
 	limit := 0x1p24 // for float64 too, in which the ends of ranges are computed
 	if t == ir.F16 {
 		limit = 0x1p11
@@ -68,7 +68,7 @@ func (r Float) rounded(t ir.Type, inexact bool) Float {
 		r.NegZero = r.NegZero || !r.Whole && r.Min <= 0 && math.Signbit(r.Min)
 		return r
 	}
-	if r.isExact(t) {
+	if r.IsExact(t) {
 		return r
 	}
 	return r.signOnly()
@@ -150,7 +150,7 @@ func floatOp(op ir.Op, t ir.Type, a, b, c Float, inexact bool) Float {
 	case ir.OpFMul:
 		return mulFloats(a, b).rounded(t, inexact)
 	case ir.OpFma:
-		if product := mulFloats(a, b); product.isExact(t) {
+		if product := mulFloats(a, b); product.IsExact(t) {
 			return addFloats(product, c).rounded(t, inexact)
 		}
 	case ir.OpFDiv:

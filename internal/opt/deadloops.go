@@ -10,6 +10,7 @@ import (
 	"math/bits"
 	"slices"
 
+	"github.com/weft/weft/internal/analysis"
 	"github.com/weft/weft/internal/ir"
 )
 
@@ -56,6 +57,17 @@ func removeIdleLoops(u *unit) (changed bool) {
 // used after that loop, and each way out of it other than to its merge.
 func findBusyLoops(u *unit, tree *ir.Structure) []bool {
 	busy, uses := make([]bool, u.NumBlocks()), u.furthestUses(tree)
+	var memory *analysis.Memory
+	// A loop may wait for another invocation to change coherent memory.
+	waits := func(v ir.Value) bool {
+		if u.Op(v) != ir.OpLoad {
+			return false
+		}
+		if memory == nil {
+			memory = analysis.NewMemory(u.Func)
+		}
+		return !memory.IsPlain(v)
+	}
 	for b, info := range u.Blocks() {
 		loop := tree.Loop(b)
 		if loop == 0 || busy[loop] {
@@ -64,7 +76,7 @@ func findBusyLoops(u *unit, tree *ir.Structure) []bool {
 		busy[loop] = len(info.Succs) == 0 ||
 			slices.ContainsFunc(info.Succs, func(s ir.Block) bool { return s != u.Block(loop).Merge && !tree.Contains(loop, s) })
 		for v := range info.All() {
-			busy[loop] = busy[loop] || uses[v] != 0 || !u.Effects(v).Removable()
+			busy[loop] = busy[loop] || uses[v] != 0 || !u.Effects(v).Removable() && !u.onlyDescribes(v) || waits(v)
 		}
 	}
 	return busy

@@ -7,6 +7,7 @@ package opt
 import (
 	"slices"
 
+	"github.com/weft/weft/internal/analysis"
 	"github.com/weft/weft/internal/cfg"
 	"github.com/weft/weft/internal/ir"
 )
@@ -26,7 +27,8 @@ type hoistLoop struct {
 	last [hoistNever]ir.Block
 	// depth[care] is the least depth that such a block's instructions may move to.
 	depth     [hoistNever]int
-	effects   ir.Effects // of all its instructions
+	effects   ir.Effects       // of all its instructions
+	writes    analysis.Regions // known once there is a memory
 	preheader ir.Block
 }
 
@@ -34,9 +36,10 @@ type hoister struct {
 	*unit
 	nest    *cfg.Loops
 	info    []hoistLoop
-	open    []cfg.Loop // the loops around the current block, outermost first
-	placeOf []int32    // by block: its place in the order of nest
-	fronted []ir.Block // by block: the new preheader that now stands before it
+	open    []cfg.Loop       // the loops around the current block, outermost first
+	placeOf []int32          // by block: its place in the order of nest
+	fronted []ir.Block       // by block: the new preheader that now stands before it
+	memory  *analysis.Memory // made for the first load that might move
 	changed change
 }
 
@@ -114,13 +117,13 @@ func (h *hoister) move(v ir.Value, from ir.Block) bool {
 	if depth == len(h.open) {
 		return false
 	}
-	care, unlessWritten := h.care(v)
+	care := h.care(v)
 	if care == hoistNever {
 		return false
 	}
 	depth = max(depth, h.leastDepth(from, h.nest.Of(from), care))
 	for ; depth < len(h.open); depth++ {
-		if l := h.open[depth]; !unlessWritten || h.info[l].effects&ir.Writes == 0 {
+		if l := h.open[depth]; h.Effects(v) == 0 || !h.mayOverwrite(l, v) {
 			if to := h.preheader(l); to != 0 {
 				h.Append(to, v)
 				h.changed = max(h.changed, changedValues)
@@ -131,30 +134,46 @@ func (h *hoister) move(v ir.Value, from ir.Block) bool {
 	return false
 }
 
-// care also says whether v may only leave a loop that writes nothing.
-func (h *hoister) care(v ir.Value) (care hoistCare, unlessWritten bool) {
+func (h *hoister) care(v ir.Value) hoistCare {
 	op, effects := h.Op(v), h.Effects(v)
 	switch {
+	case h.Module.Kind(h.Type(v)) == ir.KindForeign: // a sampled image must be used in its own block
+		return hoistNever
+	case op == ir.OpLoad && effects == ir.Reads && h.Target == TargetCPU:
+		return hoistIfUsual
 	case op == ir.OpLoad && effects == ir.Reads:
-		return h.careOfLoad(v)
-	case op == ir.OpLoadAt && effects == ir.Reads:
-		// Another workgroup may write a buffer while this one waits for that.
-		if space := h.Address(v).Space; space != ir.SpaceBuffer {
-			return hoistIfCertain, space != ir.SpaceConstant
-		}
-		return hoistNever, false
-	case effects != 0 || h.Module.Kind(h.Type(v)) == ir.KindForeign: // a sampled image is used in its own block
-		return hoistNever, false
+		return hoistIfCertain
+	case op == ir.OpLoadAt && effects == ir.Reads && h.Address(v).Space != ir.SpaceBuffer:
+		// A branch may be all that keeps it in bounds. A buffer may change while the loop waits for that.
+		return hoistIfCertain
+	case effects != 0:
+		return hoistNever
 	case op == ir.OpForeign, h.Target == TargetSPIRV && h.mayBeUndefined(v):
-		return hoistIfCertain, false
+		return hoistIfCertain
 	case h.Target == TargetSPIRV, isCostlyToHoist(op):
-		return hoistIfUsual, false
+		return hoistIfUsual
 	}
-	return hoistAnyway, false
+	return hoistAnyway
 }
 
-func (h *hoister) careOfLoad(v ir.Value) (care hoistCare, unlessWritten bool) {
-	return hoistNever, false
+// mayOverwrite reports whether a load may give something else from one round of l to the next.
+func (h *hoister) mayOverwrite(l cfg.Loop, load ir.Value) bool {
+	if h.memory == nil {
+		h.memory = analysis.NewMemory(h.Func)
+		for _, b := range h.nest.Order() {
+			if in := h.nest.Of(b); in != 0 && h.info[in].effects != 0 {
+				for _, v := range h.Block(b).Insts {
+					_, writes := h.memory.Touches(v)
+					h.info[in].writes |= writes
+				}
+			}
+		}
+		for in := cfg.Loop(len(h.info) - 1); in > 0; in-- {
+			h.info[h.nest.Parent(in)].writes |= h.info[in].writes
+		}
+	}
+	reads, _ := h.memory.Touches(load)
+	return !h.memory.IsPlain(load) || reads&h.info[l].writes != 0
 }
 
 // mayBeUndefined reports whether, in SPIR-V, merely running v can be an error.

@@ -124,6 +124,7 @@ func (c *tripCounter) add(v ir.Value, depth int) (at uint8, known bool) {
 	step := tripStep{value: v}
 	switch op := c.Op(v); {
 	case !c.Type(v).IsScalar() || len(c.steps)+depth >= maxTripSteps:
+	case c.Type(v).IsFloat() && (c.floatRules() == floatsUnknown || c.isDecorated(c.Inst(v))):
 	case op == ir.OpConst:
 		step.bits, known = c.ScalarBits(v)
 	case op == ir.OpPhi && c.BlockOf(v) == c.header:

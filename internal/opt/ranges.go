@@ -11,14 +11,15 @@ import (
 
 type rangeRewriter struct {
 	*unit
-	known *analysis.ValueRanges
+	known  *analysis.ValueRanges
+	floats floatRules
 	// Replacing waits for the end, since what replaces a value may have a wider range.
 	replacements [][2]ir.Value
 	changed      change
 }
 
 func ranges(u *unit) change {
-	w := rangeRewriter{unit: u}
+	w := rangeRewriter{unit: u, floats: u.floatRules()}
 	analysis.Ranges(u.Func, u.Dominators(), analysis.RangeOptions{Inexact: u.Target == TargetSPIRV || u.FastMath, Visit: w.visit})
 	for _, pair := range w.replacements {
 		u.Replace(pair[0], pair[1])
@@ -35,15 +36,15 @@ func (w *rangeRewriter) visit(known *analysis.ValueRanges, v ir.Value) {
 	if w.Module.Kind(t) == ir.KindVector {
 		t = w.Module.Elem(t)
 	}
-	if t.IsScalar() && (op == ir.OpPhi || op == ir.OpLaunch || op.Computes()) {
+	if t.IsScalar() && (op == ir.OpPhi || op == ir.OpLaunch || op.Computes()) && w.hasValuesOf(t) && !w.isDecorated(w.Inst(v)) {
 		if c := w.onlyValue(v, t); c != 0 {
 			w.replace(v, c)
 			return
 		}
-		if t.IsFloat() {
-			w.rewriteFloat(v, t, w.Args(v))
-		} else {
+		if !t.IsFloat() {
 			w.rewriteInt(v, w.Args(v))
+		} else if w.floats != floatsUnknown {
+			w.rewriteFloat(v, t, w.Args(v))
 		}
 	}
 	if op != ir.OpPhi {
@@ -53,9 +54,6 @@ func (w *rangeRewriter) visit(known *analysis.ValueRanges, v ir.Value) {
 
 // onlyValue returns the constant that v always is, or 0.
 func (w *rangeRewriter) onlyValue(v ir.Value, t ir.Type) ir.Value {
-	if w.Target == TargetSPIRV && t != ir.Bool && t.Bits() < 32 {
-		return 0 // the module may only be allowed to store such a type
-	}
 	if t.IsFloat() {
 		if r := w.known.Float(v); r.Min == r.Max && !r.NaN && r.Min != 0 {
 			return w.Splat(w.Type(v), t.FloatBits(r.Min))
@@ -172,6 +170,10 @@ func (w *rangeRewriter) rewriteInt(v ir.Value, args []ir.Value) {
 		if w.known.Int(args[0]).UMax < w.known.Int(args[1]).UMin {
 			w.replace(v, args[0])
 		}
+	case ir.OpULt: // AVX2 has only the signed comparison
+		if w.Target == TargetCPU && w.known.Int(args[0]).SMin >= 0 && w.known.Int(args[1]).SMin >= 0 {
+			w.become(v, ir.OpSLt, args...)
+		}
 	case ir.OpSDiv, ir.OpSRem, ir.OpSMod:
 		w.rewriteSignedDivision(v, args[0], args[1])
 	case ir.OpFToU, ir.OpFToS:
@@ -194,11 +196,11 @@ func (w *rangeRewriter) rewriteSignedDivision(v, a, b ir.Value) {
 
 func (w *rangeRewriter) rewriteToInt(v, x ir.Value) {
 	op, t := w.Op(v), w.Module.ScalarOf(w.Type(v))
-	if from := w.Op(x); from == ir.OpUToF || from == ir.OpSToF {
+	if from := w.Op(x); (from == ir.OpUToF || from == ir.OpSToF) && w.Flags(x)&ir.Relaxed == 0 {
 		source := w.Arg(x, 0)
-		r, one := w.known.Int(source), analysis.Float{Min: 1, Max: 1, Whole: true}
-		exact := analysis.ExactProduct(w.Module.ScalarOf(w.Type(x)), analysis.Float{Min: float64(r.SMin), Max: float64(r.SMax), Whole: true}, one)
-		if exact && w.Type(source) == w.Type(v) && (r.SMin >= 0 || op == ir.OpFToS && from == ir.OpSToF) && w.Flags(x)&ir.Relaxed == 0 {
+		r := w.known.Int(source)
+		exact := analysis.Float{Min: float64(r.SMin), Max: float64(r.SMax), Whole: true}.IsExact(w.Module.ScalarOf(w.Type(x)))
+		if exact && w.Type(source) == w.Type(v) && (r.SMin >= 0 || op == ir.OpFToS && from == ir.OpSToF) {
 			w.replace(v, source)
 			return
 		}

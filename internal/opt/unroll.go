@@ -286,7 +286,7 @@ func (p *unrollPlanner) sizeOf(v ir.Value) int {
 func (p *unrollPlanner) leaksHandle(plan *unrollPlan) bool {
 	for _, b := range plan.blocks {
 		for v := range p.Block(b).All() {
-			if kind := p.Module.Kind(p.Type(v)); (kind == ir.KindPointer || kind == ir.KindForeign) && p.escapes(v, plan.header) {
+			if isHandle(p.Module, p.Type(v)) && p.escapes(v, plan.header) {
 				return true
 			}
 		}

@@ -226,7 +226,7 @@ func (c *unrollCopier) decide(b ir.Block, cond ir.Value, last bool) int {
 
 // fold returns the value that an instruction is known to give, or 0.
 func (c *unrollCopier) fold(in ir.Inst, args []ir.Value) ir.Value {
-	if !in.Op.Computes() {
+	if !in.Op.Computes() || c.isDecorated(in) {
 		return 0
 	}
 	c.consts = c.consts[:0]
@@ -246,7 +246,7 @@ func (c *unrollCopier) fold(in ir.Inst, args []ir.Value) ir.Value {
 		}
 	}
 	if len(c.consts) == len(args) {
-		if folded := c.Module.Fold(in, c.consts); folded != 0 {
+		if folded := c.foldConsts(in, c.consts, c.floatRules()); folded != 0 {
 			return c.Const(folded)
 		}
 	}
