@@ -7,10 +7,7 @@
 
 package opt
 
-import (
-	"github.com/weft/weft/internal/ir"
-	"github.com/weft/weft/internal/spv"
-)
+import "github.com/weft/weft/internal/ir"
 
 type deadCodeMarker struct {
 	*unit
@@ -129,5 +126,5 @@ func (u *unit) onlyDescribes(v ir.Value) bool {
 		return false
 	}
 	f := u.Module.Foreign(u.Imm(v))
-	return f.Effects&ir.DebugOnly != 0 && (f.Set == spv.DebugSet || f.Set == "OpenCL.DebugInfo.100" || f.Set == "DebugInfo")
+	return f.Effects&ir.DebugOnly != 0 && isDebugSet(f.Set)
 }

@@ -15,7 +15,7 @@ import (
 )
 
 // flowRounds bounds the rounds. Each sweep follows nesting to any depth by itself.
-const flowRounds = 6
+const flowRounds = 8
 
 type flowRound struct {
 	flowGraph

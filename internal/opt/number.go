@@ -93,7 +93,7 @@ func (n *numberer) scopeOf(v ir.Value) (scope uint32, mergeable bool) {
 	case n.Type(v) == ir.Void || effects&^(ir.Reads|ir.Convergent) != 0:
 		return 0, false
 	case effects != 0:
-		return n.stretch, effects&ir.Convergent != 0 || n.Op(v) == ir.OpLoadAt
+		return n.stretch, n.Op(v) != ir.OpLoad
 	case n.Op(v) == ir.OpForeign && n.Module.Foreign(n.Imm(v)).Opcode == spv.OpSampledImage:
 		return uint32(n.block), true // SPIR-V wants it in the block that uses it
 	}

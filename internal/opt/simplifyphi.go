@@ -81,3 +81,17 @@ func (s *simplifier) visitPhi(phi ir.Value) {
 		s.changed = changedValues
 	}
 }
+
+// foldPhi applies the current instruction to each argument of a phi of constants that has no other use.
+func (s *simplifier) foldPhi(phi ir.Value, fold func(arg ir.Value) ir.Value) bool {
+	if !s.once(phi) || slices.ContainsFunc(s.Args(phi), func(arg ir.Value) bool { return !s.isPlainConst(arg) || fold(arg) == 0 }) {
+		return false
+	}
+	for i := range len(s.Args(phi)) {
+		s.setOperand(phi, i, fold(s.Arg(phi, i)))
+	}
+	in := s.Inst(phi)
+	in.Type, in.Flags, in.Note = s.in.Type, s.in.Flags&ir.Relaxed, s.in.Note
+	s.SetInst(phi, in)
+	return s.become(phi)
+}

@@ -1,4 +1,4 @@
-// The rules for selects, and for ops on a select between constants.
+// The rules for selects, and for ops on a select or a phi of constants.
 
 package opt
 
@@ -102,6 +102,9 @@ func (s *simplifier) orders(less, atMost ir.Op, low, high ir.Value) bool {
 }
 
 func (s *simplifier) foldArms(v ir.Value, fold func(arm ir.Value) ir.Value) bool {
+	if s.Op(v) == ir.OpPhi {
+		return s.foldPhi(v, fold)
+	}
 	if s.Op(v) != ir.OpSelect || !s.isPlainConst(s.Arg(v, 1)) || !s.isPlainConst(s.Arg(v, 2)) {
 		return false
 	}

@@ -79,10 +79,6 @@ func (s *simplifier) log2(v ir.Value) (exponent uint64, known bool) {
 	return uint64(bits.TrailingZeros64(c)), known && bits.OnesCount64(c) == 1
 }
 
-func (s *simplifier) isPlainConst(v ir.Value) bool {
-	return s.Op(v) == ir.OpConst && s.Module.Const(s.ConstOf(v)).IsPlain()
-}
-
 // mayBeAnything reports whether v is undefined on a target that lets the optimizer choose.
 func (s *simplifier) mayBeAnything(v ir.Value) bool {
 	return s.Target == TargetSPIRV && s.Op(v) == ir.OpConst && s.Module.Const(s.ConstOf(v)).Kind == ir.ConstUndef
