@@ -139,7 +139,9 @@ func (m *Module) ConstPart(c Const, i uint32) Const {
 	case info.Kind == ConstUndef:
 		return m.Undef(m.Part(info.Type, i))
 	case info.Kind == ConstComposite, info.Kind == ConstSpecOp && info.Op == OpConstruct:
-		return info.Parts[i]
+		if int(i) < len(info.Parts) { // the length of an array may not be known yet
+			return info.Parts[i]
+		}
 	}
 	return 0
 }

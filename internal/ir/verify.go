@@ -93,6 +93,9 @@ func (v *verifier) signature() fault {
 	if f.Result != Void && !v.isValueType(f.Result) {
 		return faultf("it cannot return %s", v.name(f.Result))
 	}
+	if f.Debug != 0 && !v.m.hasConst(f.Debug) {
+		return "its debug information does not exist"
+	}
 	for i, p := range f.Params {
 		if int(p) >= len(f.nodes) || f.Op(p) != OpParam || int(f.Imm(p)) != i {
 			return faultf("parameter %d is not a parameter of that number", i)
@@ -191,6 +194,8 @@ func (v *verifier) operation(b Block, x Value) fault {
 		return "its immediate does not exist"
 	case op.Computes():
 		return v.computation()
+	case op.Info().Signature != nil:
+		return v.patterns(op.Info().Signature)
 	case op == OpForeign:
 		return v.foreign(v.m.Foreign(v.in.Imm))
 	case op == OpCall:

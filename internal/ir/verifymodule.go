@@ -4,6 +4,7 @@ package ir
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/weft/weft/internal/spv"
 )
@@ -48,9 +49,9 @@ func (v *verifier) declarations() error {
 			return declarationError("global", uint32(g), info.Name, why)
 		}
 	}
-	for _, c := range m.DebugInfo {
+	for _, c := range slices.Concat(m.DebugInfo, m.Kept) {
 		if !m.hasConst(c) {
-			return &Error{"debug information", "it names a constant that does not exist"}
+			return &Error{"module", "it lists a constant that does not exist"}
 		}
 	}
 	if c := m.WorkgroupSize; c != 0 && (!m.hasConst(c) || !v.isVectorOf(m.consts[c].Type, 3, U32) && !v.isVectorOf(m.consts[c].Type, 3, I32)) {

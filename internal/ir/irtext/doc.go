@@ -60,7 +60,9 @@
 //	workgroupsize vec3<u32>(@n, 1, 1)
 //	preamble OpSource(2 450)
 //	debuginfo @d
-//	func @f(%a: u32, %b: f32) -> f32 [control Inline] { ... }
+//	debugimport "NonSemantic.Shader.DebugInfo.101"
+//	keep @n
+//	func @f(%a: u32, %b: f32) -> f32 [control Inline, debug @d] { ... }
 //
 // A buffer is short for a StorageBuffer global that holds a struct of one runtime
 // array. It is in set 0, and buffers take bindings 0, 1, ... unless decorated. An

@@ -75,7 +75,7 @@ func (p *parser) module() {
 	p.each(p.setting, settings...)
 }
 
-var settings = []string{"version", "capability", "extension", "memory", "workgroupsize", "preamble", "debuginfo"}
+var settings = []string{"version", "capability", "extension", "memory", "workgroupsize", "preamble", "debuginfo", "debugimport", "keep"}
 
 func (p *parser) each(read func(*declaration), keywords ...string) {
 	for _, d := range p.declarations {
@@ -282,9 +282,11 @@ func (p *parser) setting(d *declaration) {
 		p.attributes(func(key string) bool { return p.effects(key, &foreign) })
 		m.Preamble = append(m.Preamble, foreign)
 	case "debuginfo":
-		for more := true; more; more = p.accept(",") {
-			m.DebugInfo = append(m.DebugInfo, p.constant(ir.Void))
-		}
+		m.DebugInfo = append(m.DebugInfo, p.constant(ir.Void))
+	case "debugimport":
+		m.DebugImport = p.string()
+	case "keep":
+		m.Kept = append(m.Kept, p.constant(ir.Void))
 	}
 	p.endLine()
 }

@@ -46,10 +46,15 @@ func (p *parser) signature(d *declaration) {
 		f.Result = p.typ()
 	}
 	f.Annotations = p.annotations(f.Name, func(key string) bool {
-		if key == "control" {
+		switch key {
+		case "control":
 			f.Control = spv.FunctionControl(p.mask(spv.KindFunctionControl))
+		case "debug":
+			f.Debug = p.constant(ir.Void)
+		default:
+			return false
 		}
-		return key == "control"
+		return true
 	})
 	p.expect("{")
 	p.skipLines()

@@ -91,6 +91,9 @@ func (p *printer) settings() string {
 	if m.Addressing != usual.Addressing || m.MemoryModel != usual.MemoryModel {
 		fmt.Fprintf(&b, "memory %s %s\n", m.Addressing, m.MemoryModel)
 	}
+	if m.DebugImport != "" {
+		fmt.Fprintf(&b, "debugimport %q\n", m.DebugImport)
+	}
 	for i := range m.Preamble {
 		fmt.Fprintf(&b, "preamble %s%s\n", p.foreign(&m.Preamble[i], false), bracketed(effects(&m.Preamble[i])))
 	}
@@ -109,6 +112,9 @@ func (p *printer) variables() string {
 	}
 	for _, c := range m.DebugInfo {
 		fmt.Fprintf(&b, "debuginfo %s\n", p.constant(c, ir.Void))
+	}
+	for _, c := range m.Kept {
+		fmt.Fprintf(&b, "keep %s\n", p.constant(c, ir.Void))
 	}
 	if m.WorkgroupSize != 0 {
 		fmt.Fprintf(&b, "workgroupsize %s\n", p.constant(m.WorkgroupSize, ir.Void))

@@ -65,10 +65,9 @@ func (p *printer) function(out *strings.Builder, f *ir.Func) {
 	if f.Result != ir.Void {
 		out.WriteString(" -> " + p.typ(f.Result))
 	}
-	attributes := p.annotations(&f.Annotations, nameOf(p.funcs[f.ID]))
-	if f.Control != 0 {
-		attributes = append(attributes, "control "+maskName(spv.KindFunctionControl, uint32(f.Control)))
-	}
+	attributes := attributeList(p.annotations(&f.Annotations, nameOf(p.funcs[f.ID])))
+	attributes.add(f.Control != 0, "control %s", maskName(spv.KindFunctionControl, uint32(f.Control)))
+	p.addConstant(&attributes, "debug", f.Debug)
 	out.WriteString(bracketed(attributes) + " {\n")
 	for _, b := range order {
 		out.WriteString(fp.block(b) + ":" + fp.header(&f.Block(b).Header) + "\n")
