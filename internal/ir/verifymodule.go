@@ -64,10 +64,7 @@ func (v *verifier) typeDeclaration(t Type, depths []uint16) fault {
 	m, info := v.m, v.m.types[t]
 	switch info.Kind {
 	case KindPointer:
-		if !m.hasType(info.Elem) {
-			return "it points to a type that does not exist"
-		}
-		return ""
+		return m.pointee(info.Elem)
 	case KindForeign:
 		return v.operands(info.Operands, false)
 	case KindStruct:
@@ -88,6 +85,19 @@ func (v *verifier) typeDeclaration(t Type, depths []uint16) fault {
 		return v.sequence(info)
 	}
 	return "it is of no kind that can be declared"
+}
+
+// pointee follows a pointer's type, which may be declared later, to a struct or to its end.
+func (m *Module) pointee(t Type) fault {
+	for range maxTypeDepth {
+		if !m.hasType(t) {
+			return "it points to a type that does not exist"
+		}
+		if t = m.Elem(t); t == Void {
+			return ""
+		}
+	}
+	return "it is nested too deeply, or leads back to itself other than through a struct"
 }
 
 // part checks that t may be made of p, and accounts for its depth.
