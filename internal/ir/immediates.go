@@ -51,7 +51,7 @@ func (p *pool[K, T]) clone() pool[K, T] {
 	return pool[K, T]{slices.Clone(p.items), maps.Clone(p.index)}
 }
 
-// NoLane, in the path of a shuffle, asks for an undefined component.
+// NoLane asks for an undefined component, in the path of a shuffle.
 const NoLane = 1<<32 - 1
 
 // AddPath returns the immediate for the indices of an extract, an insert or a shuffle.

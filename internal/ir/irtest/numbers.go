@@ -45,7 +45,8 @@ func parseNumbers(text string) (list numbers, err error) {
 		if t == ir.Void {
 			return nil, errors.New("a type must come first")
 		}
-		n, count := number{typ: t}, ""
+		var n number
+		var count string
 		if words[0] == "random" {
 			n, count, words, err = parseRandom(t, words[1:])
 		} else {

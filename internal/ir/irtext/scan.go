@@ -44,9 +44,10 @@ func scan(text string) ([]token, error) {
 			}
 			line++
 		case strings.IndexByte(" \t\r;", c) < 0:
-			if c == '(' || c == '[' {
+			switch c {
+			case '(', '[':
 				depth++
-			} else if c == ')' || c == ']' {
+			case ')', ']':
 				depth = max(depth-1, 0)
 			}
 			tokens = append(tokens, token{text[:n], line})
