@@ -297,21 +297,11 @@ func inlineLastBlock(f *ir.Func) ir.Block {
 	return 0
 }
 
-// inlineContinues marks the blocks of continue constructs.
+// inlineContinues marks the blocks of continue constructs, however deep in them.
 func inlineContinues(u *unit) []bool {
-	inside, settled := make([]bool, u.NumBlocks()), make([]bool, u.NumBlocks())
-	dom := u.Dominators()
-	for _, b := range dom.Preorder() {
-		if !settled[b] {
-			inside[b] = inside[dom.Idom(b)]
-		}
-		info := u.Block(b)
-		if info.Merge != 0 && !settled[info.Merge] {
-			inside[info.Merge], settled[info.Merge] = inside[b], true
-		}
-		if info.Continue != 0 && !slices.Contains(info.Succs, b) {
-			inside[info.Continue], settled[info.Continue] = true, true
-		}
+	inside, structure := make([]bool, u.NumBlocks()), u.Structure(u.Dominators())
+	for _, b := range u.Dominators().Preorder() {
+		inside[b] = inside[structure.Parent(b)] || structure.InContinueOf(structure.Loop(structure.Parent(b)), b)
 	}
 	return inside
 }

@@ -14,9 +14,8 @@ import (
 // inlineHost is a function whose calls are being replaced.
 type inlineHost struct {
 	*inliner
-	ir.Builder
+	blockCutter
 	work   []inlineBlock
-	cuts   []inlineCut
 	locals []ir.Value
 
 	// The copy in hand.
@@ -33,16 +32,13 @@ type inlineBlock struct {
 	inContinue bool
 }
 
-// inlineCut says that the edges out of head now leave from tail.
-type inlineCut struct{ head, tail ir.Block }
-
 // expand inlines the calls of f, and the calls that this brings into it.
 func (in *inliner) expand(f *ir.Func) error {
 	c := &in.funcs[f.ID]
 	if c.expanded || len(c.calls) == 0 {
 		return nil
 	}
-	h := inlineHost{inliner: in, Builder: ir.Builder{Func: f}}
+	h := inlineHost{inliner: in, blockCutter: blockCutter{Builder: ir.Builder{Func: f}}}
 	inContinue := inlineContinues(&unit{Func: f})
 	for b := range f.Blocks() {
 		h.enqueue(b, inContinue[b])
@@ -67,14 +63,7 @@ func (h *inlineHost) enqueue(b ir.Block, inContinue bool) {
 }
 
 func (h *inlineHost) expandBlock(w inlineBlock) {
-	info := h.Block(w.block)
-	old := *info
-	info.Insts, info.Term, info.Succs, info.Cases = nil, 0, nil, nil
-	if old.Construct != ir.Loop {
-		info.Header = ir.Header{}
-	}
-	h.At = w.block
-	for _, v := range old.Insts {
+	h.refill(w.block, func(v ir.Value) {
 		switch {
 		case h.Op(v) != ir.OpCall:
 			h.Append(h.At, v)
@@ -84,43 +73,7 @@ func (h *inlineHost) expandBlock(w inlineBlock) {
 		default:
 			h.expandCall(v, w.inContinue)
 		}
-	}
-	if h.At != w.block {
-		if old.Continue == w.block && slices.Contains(old.Succs, w.block) {
-			info.Continue = h.step() // a block of its own, since the last one may be a merge
-		}
-		h.cuts = append(h.cuts, inlineCut{w.block, h.At})
-	}
-	tail := h.Block(h.At)
-	tail.Term, tail.Succs, tail.Cases = old.Term, old.Succs, old.Cases
-	h.SetBlockOf(old.Term, h.At)
-	if old.Construct != ir.Loop {
-		tail.Header = old.Header
-	}
-}
-
-// step goes on in a new block.
-func (h *inlineHost) step() ir.Block {
-	next := h.NewBlock()
-	h.Jump(next)
-	h.At = next
-	return next
-}
-
-// renamePreds makes the successors of the blocks that were cut know their tails.
-// Doing so for all at once is linear even where many share a successor.
-func (h *inlineHost) renamePreds() {
-	tails := make([]ir.Block, h.NumBlocks())
-	for _, cut := range h.cuts {
-		tails[cut.head] = cut.tail
-	}
-	for b, info := range h.Blocks() {
-		for i, p := range info.Preds {
-			if tails[p] != 0 && h.Succs(p)[0] != b {
-				info.Preds[i] = tails[p]
-			}
-		}
-	}
+	})
 }
 
 func (h *inlineHost) expandCall(call ir.Value, inContinue bool) {
@@ -166,17 +119,15 @@ func (h *inlineHost) resultOf(info *ir.BlockInfo) ir.Value {
 
 // copyBlocks copies the callee, leaves the builder in the block after it, and returns its result.
 func (h *inlineHost) copyBlocks(shape *inlineShape, inContinue bool) ir.Value {
-	if shape.leaves && h.Block(h.At).Construct == ir.Loop {
-		h.step()
-	}
 	h.blocks = append(h.blocks[:0], make([]ir.Block, h.callee.NumBlocks())...)
 	for _, b := range shape.blocks {
 		h.blocks[b] = h.NewBlock()
 	}
 	after := h.NewBlock()
-	if h.Jump(h.blocks[ir.Entry]); shape.leaves {
-		h.Block(h.At).Header = ir.Header{Construct: ir.Selection, Merge: after}
+	if shape.leaves {
+		h.openSelection(after)
 	}
+	h.Jump(h.blocks[ir.Entry])
 	var results []ir.Value
 	for _, b := range shape.blocks {
 		from := h.callee.Block(b)

@@ -49,6 +49,7 @@ type localSurvey struct {
 	root    []uint32 // for a pointer into a local, one more than its index in locals
 	handles typeSearch
 	changed bool
+	freed   bool // a pointer has come out of a local or a struct
 	scratch []ir.Value
 }
 
@@ -127,6 +128,7 @@ func (s *localSurvey) visit(v ir.Value) {
 		}
 		if part, rest := knownPart(s.Func, s.Arg(v, 0), s.Path(v)); len(rest) == 0 {
 			s.replace(v, part)
+			s.freed = true
 		}
 	case ir.OpLoad:
 		s.visitLoad(v, s.Arg(v, 0))

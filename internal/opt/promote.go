@@ -25,9 +25,18 @@ func promote(u *unit) change {
 			continue
 		}
 		if !s.hasPlan(localPromotes) && !s.hasPlan(localGoes) {
-			break
+			// A dead phi or struct of pointers may be all that keeps a local in memory.
+			if !s.freed {
+				break
+			}
+			s.Sweep()
+			deadCode(u)
+			s.freed = false
+			continue
 		}
-		if !slices.ContainsFunc(s.locals, func(l localUses) bool { return l.plan != localStays && s.handles.in(l.typ) }) {
+		if slices.ContainsFunc(s.locals, func(l localUses) bool { return l.plan != localStays && s.handles.in(l.typ) }) {
+			s.freed = true
+		} else {
 			rounds++
 		}
 		promoteOnce(&s)

@@ -51,21 +51,27 @@ func moduleOperands(m *ir.Module, yield func(ir.Operand)) {
 	}
 }
 
+// namedBy yields what v names other than through its arguments, unless it is for a debugger.
+func namedBy(f *ir.Func, v ir.Value, yield func(ir.Operand)) {
+	switch {
+	case f.Op(v) == ir.OpCall:
+		yield(ir.Operand{Kind: ir.OperandFunc, Word: uint32(f.Imm(v))})
+	case f.Op(v) == ir.OpForeign && !isDebugUse(f, v):
+		for _, o := range f.Module.Foreign(f.Imm(v)).Operands {
+			yield(o)
+		}
+	}
+}
+
 // funcOperands yields the functions and the globals that the instructions of f
 // name, other than those for a debugger.
 func funcOperands(f *ir.Func, yield func(ir.Operand)) {
 	for _, info := range f.Blocks() {
 		for v := range info.All() {
-			switch {
-			case isDebugUse(f, v):
+			if isDebugUse(f, v) {
 				continue
-			case f.Op(v) == ir.OpCall:
-				yield(ir.Operand{Kind: ir.OperandFunc, Word: uint32(f.Imm(v))})
-			case f.Op(v) == ir.OpForeign:
-				for _, o := range f.Module.Foreign(f.Imm(v)).Operands {
-					yield(o)
-				}
 			}
+			namedBy(f, v, yield)
 			for _, arg := range f.Args(v) {
 				if g := f.GlobalOf(arg); g != 0 {
 					yield(ir.Operand{Kind: ir.OperandGlobal, Word: uint32(g)})
