@@ -1,0 +1,89 @@
+package weft
+
+// The arguments of a run. Making one never fails: Run reports what is wrong with it.
+
+import (
+	"reflect"
+	"unsafe"
+)
+
+// Arg is an argument of [Kernel.Run]. [Bind], [BindSet], [BindName], [Push] and
+// [Set] make one. It can be kept, and used for many runs and many kernels.
+type Arg struct {
+	role         role
+	set, binding int
+	name         string
+	data         []byte
+	elem         reflect.Type // what data is made of
+	one          number       // the value of a scalar uniform, which so needs no allocation
+	many         []number     // that of any other
+}
+
+type role uint8
+
+const (
+	roleSlot role = iota + 1
+	roleName
+	rolePush
+	roleUniform
+)
+
+// Bind gives data as the buffer at a binding of set 0. The kernel reads and
+// writes the slice in place, so it has to start at a multiple of 4 bytes. Two
+// bindings may be given the same memory.
+//
+// T is an integer or a float of a stated size, or an array or a struct of
+// those. It cannot hold int, uint or bool, which are not what a shader means by
+// those names, nor pointers. Where the buffer is an array and T is no single
+// number, the size of T has to match the array's stride: pad a vec3 to 16 bytes
+// if the shader does. A slice of bytes fits any buffer.
+func Bind[T any](binding int, data []T) Arg { return BindSet(0, binding, data) }
+
+// BindSet is like [Bind] for any descriptor set.
+func BindSet[T any](set, binding int, data []T) Arg {
+	return Arg{role: roleSlot, set: set, binding: binding, data: bytesOf(data), elem: reflect.TypeFor[T]()}
+}
+
+// BindName is like [Bind] for the buffer whose variable, or else whose block,
+// or else whose only field has that name.
+func BindName[T any](name string, data []T) Arg {
+	return Arg{role: roleName, name: name, data: bytesOf(data), elem: reflect.TypeFor[T]()}
+}
+
+// Push gives all the push constants, as the bytes of *value, or as those of its
+// elements if it is a slice. They have to be laid out as the shader's are, and
+// are read when the kernel is run. [Bind] says what types they can hold.
+func Push[T any](value *T) Arg {
+	t := reflect.TypeFor[T]()
+	switch {
+	case value == nil:
+		return Arg{role: rolePush, elem: t}
+	case t.Kind() == reflect.Slice:
+		slice := reflect.ValueOf(value).Elem()
+		data := unsafe.Slice((*byte)(slice.UnsafePointer()), slice.Len()*int(t.Elem().Size()))
+		return Arg{role: rolePush, data: data, elem: t.Elem()}
+	}
+	return Arg{role: rolePush, data: bytesOf(unsafe.Slice(value, 1)), elem: t}
+}
+
+// Set gives one push constant, or one field of a uniform buffer, by its name.
+// The name may reach inside, as in "lights[2].color", and may begin with the
+// name of the block or its variable, as in "Params.gain". Either every field of
+// a block is set, or [Push] or [Bind] gives the block and Set overrides a copy.
+//
+// The value is a number or a boolean. For a vector, a matrix (column by column),
+// an array or a struct it is any array, slice or struct with as many numbers,
+// without padding. Each is converted to the shader's type. A float is rounded,
+// but it is an error if an integer would change or a float would overflow.
+func Set[T any](name string, value T) Arg {
+	if n := numberOf(reflect.ValueOf(value)); n.kind != KindOpaque {
+		return Arg{role: roleUniform, name: name, one: n}
+	}
+	held := value // so that only this path moves a value to the heap
+	return Arg{role: roleUniform, name: name, many: appendNumbers(make([]number, 0, 4), reflect.ValueOf(held), 0)}
+}
+
+func bytesOf[T any](data []T) []byte {
+	var elem *T
+	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(data))), len(data)*int(unsafe.Sizeof(*elem)))
+}

@@ -1,0 +1,49 @@
+package weft
+
+// The devices that every machine has.
+
+import (
+	"github.com/weft/weft/internal/device"
+	"github.com/weft/weft/internal/interp"
+	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/launch"
+)
+
+// Device is something that runs kernels. Devices can be compared with ==. Only
+// weft's own packages can implement the interface.
+type Device interface {
+	// String returns a short name, such as "cpu" or "interp".
+	String() string
+	// Backend is for weft's own use, and what it returns may change.
+	Backend() device.Backend
+}
+
+var (
+	// CPU runs kernels as SIMD machine code. Where weft has no back end for the
+	// processor, or the system allows no executable memory, [Interpreter] stands
+	// in, and [Kernel.Fallback] says why.
+	CPU Device = cpuDevice{}
+
+	// Interpreter runs kernels without optimizing or compiling them. It is slow,
+	// works everywhere, and defines the result that CPU has to give.
+	Interpreter Device = interpreter{}
+)
+
+type interpreter struct{}
+
+func (interpreter) String() string            { return "interp" }
+func (i interpreter) Backend() device.Backend { return i }
+func (interpreter) SubgroupSize() int         { return launch.SubgroupSize }
+
+func (interpreter) Compile(m *ir.Module, e *ir.EntryPoint, _ device.Options) (device.Program, error) {
+	program, err := interp.New(m, e)
+	if err != nil {
+		return nil, err
+	}
+	return interpreted{program}, nil
+}
+
+type interpreted struct{ *interp.Program }
+
+// Close has nothing to free that the collector will not.
+func (interpreted) Close() {}

@@ -1,0 +1,17 @@
+// Package weft runs data-parallel kernels as SIMD machine code on every core,
+// in pure Go.
+//
+// A kernel is a SPIR-V compute shader. [Load] or [LoadFile] reads it into a
+// [Module], [Module.Compile] makes a [Kernel] of one entry point, and
+// [Kernel.Run] runs that on Go slices, in place.
+//
+// A kernel cannot reach outside the memory that it is given: a load outside a
+// buffer gives zero, and a store there is dropped. With [Exact] math, a kernel
+// that has no data race gives the same bits on [CPU] and on [Interpreter], on
+// any number of threads.
+//
+// Bad input is an error, never a panic. Modules and kernels are safe for use by
+// many goroutines at once.
+//
+// Structs in this package may gain fields, so write their literals with field names.
+package weft

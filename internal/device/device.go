@@ -1,0 +1,45 @@
+// Package device is the seam between package weft and whatever runs kernels.
+// weft.Device mentions these types, so only this module can implement it.
+package device
+
+import (
+	"context"
+
+	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/launch"
+)
+
+// Backend compiles kernels for one device.
+type Backend interface {
+	// Compile takes over a module that is verified and specialized.
+	Compile(m *ir.Module, e *ir.EntryPoint, options Options) (Program, error)
+	SubgroupSize() int
+}
+
+// Options are what every back end is told.
+type Options struct {
+	FastMath bool
+}
+
+// Program is a compiled kernel. Its methods may be called concurrently, and Close more than once.
+type Program interface {
+	// Run is given at least one workgroup, and keeps nothing of d once it returns.
+	Run(ctx context.Context, d *launch.Dispatch) error
+	Close()
+}
+
+// UnavailableError says that a back end can run no kernel at all on this
+// machine, and that the interpreter should stand in for it.
+type UnavailableError struct{ Reason error }
+
+func (e *UnavailableError) Error() string { return e.Reason.Error() }
+
+// MissingError says that a run lacks an argument. It has a type so that the
+// command can name the flag that would supply it.
+type MissingError struct {
+	Message string
+	Slot    *launch.Slot // where a buffer would do, or nil for push constants
+	Field   string       // the uniform that has no value, if one can be set by name
+}
+
+func (e *MissingError) Error() string { return e.Message }
