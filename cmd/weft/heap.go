@@ -1,0 +1,38 @@
+package main
+
+// Keeping the garbage collector out of small jobs.
+
+import (
+	"os"
+	"runtime"
+	"runtime/debug"
+	"runtime/metrics"
+)
+
+const (
+	heapFloor    = 32 << 20
+	runtimeFloor = 4 << 20 // the runtime's own, at a percent of 100; it grows with the percent
+)
+
+// keepHeapFloor lets the heap reach heapFloor before it is collected, so that a
+// small compile is never interrupted. A larger heap is collected as usual. The
+// runtime has no such setting, so the percent is chosen anew after each cycle.
+func keepHeapFloor() {
+	if _, chosen := os.LookupEnv("GOGC"); !chosen {
+		pace(0)
+	}
+}
+
+func pace(liveBytes uint64) {
+	debug.SetGCPercent(gcPercent(liveBytes))
+	runtime.AddCleanup(new(*byte), func(struct{}) {
+		live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+		metrics.Read(live)
+		pace(live[0].Value.Uint64())
+	}, struct{}{})
+}
+
+// gcPercent returns the growth that takes a heap to the floor, and at least Go's default.
+func gcPercent(liveBytes uint64) int {
+	return min(max(int(100*heapFloor/max(liveBytes, 1<<20))-100, 100), 100*heapFloor/runtimeFloor)
+}

@@ -1,0 +1,168 @@
+package main
+
+// A kernel with its buffers and outputs, as run and bench use it.
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"time"
+
+	"github.com/weft/weft"
+	"github.com/weft/weft/internal/bufferfile"
+	"github.com/weft/weft/internal/device"
+	"github.com/weft/weft/internal/outfile"
+	"github.com/weft/weft/internal/shaderfile"
+)
+
+type job struct {
+	*jobFlags
+	path        string
+	kernel      *weft.Kernel
+	compileTime time.Duration // from SPIR-V in memory to code that can run
+	args        []weft.Arg
+	bound       []boundBuffer
+	outputs     *outfile.Set
+	encoders    []func() ([]byte, error) // for each output
+}
+
+// newJob does all that can fail before a run. The caller closes the kernel.
+func newJob(ctx context.Context, flags *jobFlags, path string, stderr io.Writer) (*job, error) {
+	if err := flags.checkDevice(); err != nil {
+		return nil, err
+	}
+	binary, err := readShader(ctx, path)
+	if err != nil {
+		return nil, err
+	}
+	j := &job{jobFlags: flags, path: path}
+	// Compiling comes first, while the heap is too small to be collected.
+	if err := await(ctx, func() error { return j.compile(binary) }); err != nil {
+		return nil, shaderfile.Blame(path, err)
+	}
+	if err := await(ctx, j.bind); err != nil {
+		j.kernel.Close()
+		return nil, err
+	}
+	warnOfFallback(stderr, j.kernel)
+	return j, nil
+}
+
+func readShader(ctx context.Context, path string) ([]byte, error) {
+	if shaderfile.IsGLSL(path) {
+		return shaderfile.Read(ctx, path) // it heeds ctx, and has files to remove
+	}
+	var binary []byte
+	if err := await(ctx, func() (err error) {
+		binary, err = shaderfile.Read(ctx, path)
+		return err
+	}); err != nil {
+		return nil, err
+	}
+	return binary, nil
+}
+
+func warnOfFallback(stderr io.Writer, k *weft.Kernel) {
+	if why := k.Fallback(); why != nil {
+		report(stderr, fmt.Errorf("using the interpreter, which is slow: %w", why))
+	}
+}
+
+func (j *job) compile(binary []byte) error {
+	start := time.Now()
+	module, err := weft.Load(binary)
+	if err != nil {
+		return err
+	}
+	j.kernel, err = module.Compile(j.Options)
+	j.compileTime = time.Since(start)
+	return err
+}
+
+// bind loads the inputs and plans the outputs.
+func (j *job) bind() error {
+	entry := j.kernel.EntryPoint()
+	for _, flag := range j.buffers {
+		b, err := loadBuffer(flag, entry)
+		if err != nil {
+			return err
+		}
+		j.bound, j.args = append(j.bound, b), append(j.args, b.arg())
+	}
+	if j.pushFile != "" {
+		data, err := bufferfile.ReadRaw(j.pushFile)
+		if err != nil {
+			return shaderfile.Blame(j.pushFile, err)
+		}
+		j.args = append(j.args, weft.Push(&data))
+	}
+	j.args = append(j.args, j.uniforms...)
+	// A launch of no work checks the arguments, so that a missing buffer is not blamed on its --save.
+	if err := j.kernel.Run(context.Background(), weft.Launch{Groups: []int{0}}, j.args...); err != nil {
+		return shaderfile.Blame(j.path, withHint(err))
+	}
+	return j.planOutputs(entry)
+}
+
+// withHint adds the flag that would supply a missing argument.
+func withHint(err error) error {
+	missing, ok := errors.AsType[*device.MissingError](err)
+	if !ok {
+		return err
+	}
+	hint := "--push FILE"
+	if slot := missing.Slot; slot != nil && slot.Set == 0 {
+		hint = fmt.Sprintf("--buffer %d=FILE", slot.Binding)
+	} else if slot != nil {
+		hint = fmt.Sprintf("--buffer %d.%d=FILE", slot.Set, slot.Binding)
+	}
+	if missing.Field != "" {
+		hint = fmt.Sprintf("--set %s=VALUE or %s", missing.Field, hint)
+	}
+	return fmt.Errorf("%w; add %s", err, hint)
+}
+
+func (j *job) planOutputs(entry weft.EntryPoint) (err error) {
+	var paths []string
+	for _, save := range j.saves {
+		b := findBuffer(j.bound, save.resolve(entry))
+		if b == nil {
+			return fmt.Errorf("%s: cannot save buffer %s there, since no --buffer gives it", save.path, save.text)
+		}
+		encode, err := b.Encoder(save.path, b.declared)
+		if err != nil {
+			return fmt.Errorf("%s: cannot save buffer %s there: %w", save.path, save.text, err)
+		}
+		paths, j.encoders = append(paths, save.path), append(j.encoders, encode)
+	}
+	j.outputs, err = outfile.Plan(paths...)
+	return err
+}
+
+// run runs the kernel once, and returns how long that took.
+func (j *job) run(ctx context.Context) (time.Duration, error) {
+	if j.timeout > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, j.timeout)
+		defer cancel()
+	}
+	start := time.Now()
+	err := j.kernel.Run(ctx, j.launch, j.args...)
+	took := time.Since(start)
+	if errors.Is(err, context.DeadlineExceeded) {
+		err = fmt.Errorf("timed out: the run was stopped after the --timeout of %v", j.timeout)
+	}
+	return took, shaderfile.Blame(j.path, err)
+}
+
+func (j *job) save(ctx context.Context) error {
+	contents := make([][]byte, len(j.encoders))
+	for i, encode := range j.encoders {
+		var err error
+		if contents[i], err = encode(); err != nil {
+			return shaderfile.Blame(j.saves[i].path, err)
+		}
+	}
+	return j.outputs.Write(ctx, contents...)
+}

@@ -1,0 +1,110 @@
+// Weft runs SPIR-V compute shaders as SIMD machine code. "weft help" lists its commands.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+)
+
+// The exit statuses.
+const (
+	exitOK     = 0
+	exitFailed = 1 // bad input or a failed run
+	exitUsage  = 2
+)
+
+func main() {
+	keepHeapFloor()
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop) // a second Ctrl-C ends the process at once
+	os.Exit(execute(ctx, os.Args[1:], os.Stdout, os.Stderr))
+}
+
+// execute runs a command line and returns its exit status.
+func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
+	root := &cobra.Command{
+		Use:   "weft",
+		Short: "Run SPIR-V compute shaders as SIMD machine code, on every core",
+
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.AddCommand(runCommand(), benchCommand(), checkCommand())
+	root.SetArgs(append([]string{}, args...)) // for nil, cobra would read os.Args
+	root.SetOut(stdout)
+	root.SetErr(stderr)
+	if len(args) == 0 {
+		fmt.Fprint(stderr, root.UsageString())
+		return exitUsage
+	}
+	cmd, err := root.ExecuteContextC(ctx)
+	_, failed := errors.AsType[failure](err)
+	switch {
+	case err == nil:
+		return exitOK
+	case !failed:
+		report(stderr, fmt.Errorf("%w (see '%s --help')", err, cmd.CommandPath()))
+		return exitUsage
+	case ctx.Err() != nil:
+		report(stderr, errors.New("interrupted"))
+	case !errors.Is(err, errReported):
+		report(stderr, err)
+	}
+	return exitFailed
+}
+
+// failure marks an error of the work itself. Any other error is one of usage.
+type failure struct{ error }
+
+func (f failure) Unwrap() error { return f.error }
+
+// errReported ends a command that has already said what went wrong.
+var errReported = errors.New("reported")
+
+// work makes the body of a command, which runs once its command line has been accepted.
+func work(body func(cmd *cobra.Command, args []string) error) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, args []string) error {
+		if err := guard(func() error { return body(cmd, args) }); err != nil {
+			return failure{err}
+		}
+		return nil
+	}
+}
+
+func guard(step func() error) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("this is a bug in weft, please report it: %v", cause)
+		}
+	}()
+	return step()
+}
+
+// await runs a step that cannot be cancelled, such as reading from a pipe, and
+// abandons it if ctx ends. After an error, what the step sets must not be read.
+func await(ctx context.Context, step func() error) error {
+	done := make(chan error, 1)
+	go func() { done <- guard(step) }()
+	select {
+	case err := <-done:
+		return err
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+func report(stderr io.Writer, err error) { fmt.Fprintln(stderr, "weft:", oneLine(err.Error())) }
+
+// oneLine keeps names that come from files from breaking a line or steering the terminal.
+func oneLine(text string) string {
+	isControl := func(r rune) bool { return r < ' ' || r >= 0x7f && r < 0xa0 }
+	return strings.Join(strings.FieldsFunc(text, isControl), " ")
+}
