@@ -30,7 +30,7 @@ var compositeRules = simplifyRules{
 	},
 	ir.OpShuffle: {vectorIsRebuilt},
 	ir.OpConstruct: {
-		{"construct(parts(x)) = x", (*simplifier).constructOfParts},
+		{"construct(x) = x, if it takes the parts of x in order", (*simplifier).constructOfParts},
 		vectorIsRebuilt,
 	},
 	ir.OpExtractDynamic: {
