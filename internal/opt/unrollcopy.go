@@ -296,7 +296,7 @@ func (c *unrollCopier) finish() {
 	c.Prune()
 	c.repair()
 	for _, b := range c.targets {
-		if info := c.Block(b); len(info.Preds) == 1 {
+		if info := c.Block(b); info != nil && len(info.Preds) == 1 {
 			for _, phi := range info.Phis {
 				if c.Op(phi) == ir.OpPhi {
 					c.Replace(phi, c.Arg(phi, 0))
