@@ -1,6 +1,8 @@
 package structurize
 
-// Surgery on edges that keeps predecessors and phis in step.
+// Surgery on edges that keeps predecessors and phis in step. So that a block with
+// very many predecessors costs no more than others, one that goes leaves a 0 in
+// the list until the step ends.
 
 import (
 	"slices"
@@ -20,8 +22,7 @@ func (g *graph) splitEdge(from, to ir.Block) ir.Block {
 	g.Block(middle).Preds, g.Block(middle).Succs = []ir.Block{from}, []ir.Block{to}
 	g.builder(middle, from).Jump(to)
 	g.Retarget(from, to, middle)
-	preds := g.Preds(to)
-	preds[slices.Index(preds, from)] = middle
+	g.setPred(edge{middle, to}, g.placeOf(edge{from, to}))
 	return middle
 }
 
@@ -33,8 +34,7 @@ func (g *graph) moveTerminator(b ir.Block) ir.Block {
 	from.Term, from.Succs = 0, nil
 	g.SetBlockOf(to.Term, tail)
 	for _, s := range to.Succs {
-		preds := g.Preds(s)
-		preds[slices.Index(preds, b)] = tail
+		g.setPred(edge{tail, s}, g.placeOf(edge{b, s}))
 	}
 	g.builder(b, tail).Jump(tail)
 	return tail
@@ -60,38 +60,28 @@ func (g *graph) detour(header ir.Block, bundles []bundle) ir.Block {
 			g.Block(hub).Preds = append(g.Preds(hub), from)
 		}
 	}
-	g.place = append(g.place, make([]int, g.NumBlocks()-len(g.place))...)
-	for i, from := range g.Preds(hub) {
-		g.place[from] = i
-	}
-	flags, first := make([]ir.Value, len(bundles)-1), 0
-	for i, edges := range bundles {
-		g.reroutePhis(hub, edges, first)
-		if i < len(flags) {
-			flags[i] = g.flag(hub, first, len(edges.from))
+	b, first, last := g.builder(hub, header), 0, len(bundles)-1
+	for i := range bundles {
+		edges := &bundles[i]
+		edges.via = b.At
+		g.reroute(hub, edges, first)
+		info := g.Block(b.At)
+		info.Succs = append(info.Succs, edges.to) // so that the builder adds no predecessor
+		switch {
+		case i < last-1:
+			next := g.NewBlock()
+			b.Branch(g.flag(hub, first, len(edges.from)), edges.to, next)
+			b.At = next
+		case last == 0:
+			b.Jump(edges.to)
+		case i == last:
+			before := len(bundles[i-1].from)
+			b.Branch(g.flag(hub, first-before, before), bundles[i-1].to, edges.to)
 		}
 		first += len(edges.from)
 	}
-	g.dispatch(g.builder(hub, header), flags, bundles)
 	g.detoured = true
 	return hub
-}
-
-// dispatch tests the flags in turn.
-func (g *graph) dispatch(b *ir.Builder, flags []ir.Value, bundles []bundle) {
-	last := &bundles[len(flags)]
-	last.via = b.At
-	if len(flags) == 0 {
-		b.Jump(last.to)
-	}
-	for i, flag := range flags {
-		otherwise := last.to
-		if i < len(flags)-1 {
-			otherwise = g.NewBlock()
-		}
-		b.Branch(flag, bundles[i].to, otherwise)
-		bundles[i].via, last.via, b.At = b.At, b.At, otherwise
-	}
 }
 
 // flag adds a phi to hub that is true for count of its predecessors, from first.
@@ -103,30 +93,53 @@ func (g *graph) flag(hub ir.Block, first, count int) ir.Value {
 	return g.Append(hub, g.New(ir.Inst{Op: ir.OpPhi, Type: ir.Bool}, args...))
 }
 
-// reroutePhis takes a bundle's edges, which are hub's from first on, out of their
-// target. Each phi there gets a last argument for the edge that is to replace them.
-func (g *graph) reroutePhis(hub ir.Block, edges bundle, first int) {
-	target, hubPreds := g.Block(edges.to), g.Preds(hub)
-	moved := func(p ir.Block) bool {
-		i := g.place[p]
-		return i >= first && i < first+len(edges.from) && hubPreds[i] == p
+// reroute replaces, in their target, a bundle's edges by the one that takes their
+// place. They have become those of hub from first on.
+func (g *graph) reroute(hub ir.Block, edges *bundle, first int) {
+	sources := g.Preds(hub)[first : first+len(edges.from)]
+	places := make([]int, len(sources))
+	for i, from := range sources {
+		places[i] = g.placeOf(edge{from, edges.to})
 	}
-	for _, phi := range target.Phis {
-		in := g.Inst(phi)
-		gathered := slices.Repeat([]ir.Value{g.Const(g.Module.Undef(in.Type))}, len(hubPreds))
-		kept := make([]ir.Value, 0, len(target.Preds))
-		for i, arg := range g.Args(phi) {
-			if p := target.Preds[i]; moved(p) {
-				gathered[g.place[p]] = arg
-			} else {
-				kept = append(kept, arg)
-			}
+	for _, phi := range g.Block(edges.to).Phis {
+		value := g.Arg(phi, places[0])
+		if !slices.ContainsFunc(places, func(i int) bool { return g.Arg(phi, i) != value }) {
+			continue
 		}
-		value := gathered[first]
-		if slices.ContainsFunc(gathered[first:first+len(edges.from)], func(v ir.Value) bool { return v != value }) {
-			value = g.Append(hub, g.New(in, gathered...))
+		args := slices.Repeat([]ir.Value{g.Const(g.Module.Undef(g.Type(phi)))}, len(g.Preds(hub)))
+		for i, place := range places {
+			args[first+i] = g.Arg(phi, place)
 		}
-		g.SetArgs(phi, append(kept, value)...)
+		g.SetArg(phi, places[0], g.Append(hub, g.New(g.Inst(phi), args...)))
 	}
-	target.Preds = slices.DeleteFunc(target.Preds, moved)
+	g.setPred(edge{edges.via, edges.to}, places[0])
+	for _, place := range places[1:] {
+		g.Preds(edges.to)[place], g.hasGaps = 0, true
+	}
+}
+
+type edge struct{ from, to ir.Block }
+
+// fewPreds is how many predecessors are searched without an index.
+const fewPreds = 16
+
+// placeOf returns the index of an edge among the predecessors of its target.
+func (g *graph) placeOf(e edge) int {
+	preds := g.Preds(e.to)
+	if len(preds) <= fewPreds {
+		return slices.Index(preds, e.from)
+	}
+	if _, found := g.places[e]; !found {
+		for i, from := range preds {
+			g.places[edge{from, e.to}] = i
+		}
+	}
+	return g.places[e]
+}
+
+func (g *graph) setPred(e edge, place int) {
+	preds := g.Preds(e.to)
+	if preds[place] = e.from; len(preds) > fewPreds {
+		g.places[e] = place
+	}
 }

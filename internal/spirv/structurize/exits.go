@@ -97,8 +97,6 @@ func (g *graph) wrap(header ir.Block) {
 	g.builder(header, header).Switch(g.Splat(ir.U32, 0), info.Succs[0], nil)
 }
 
-type edge struct{ from, to ir.Block }
-
 // flagExits makes each branch stop at the merge of a loop or a switch that it may not cross.
 func (g *graph) flagExits() {
 	stopped := make([][]edge, g.known)
@@ -183,7 +181,7 @@ func (g *graph) nest() {
 			if p >= g.known {
 				stand = headerOf[p-g.known]
 			}
-			if g.tree.Contains(header, stand) {
+			if p != 0 && g.tree.Contains(header, stand) {
 				inside.from = append(inside.from, p)
 			}
 		}

@@ -44,6 +44,10 @@ func (g *graph) regularizeLoops() {
 		if info.Continue != 0 && info.Continue != loop && isLast && !irregular[loop] {
 			continue
 		}
+		if info.Continue == loop && isLast && g.exitOf(latch) == 0 {
+			info.Continue, g.stale = latch, true
+			continue
+		}
 		old := info.Continue
 		if info.Continue, g.stale = 0, true; latch != 0 {
 			info.Continue = g.splitEdge(latch, loop)

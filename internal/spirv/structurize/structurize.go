@@ -31,7 +31,7 @@ func Func(f *ir.Func) {
 		entry.Header = ir.Header{}
 		return
 	}
-	g := &graph{Func: f, stale: true}
+	g := &graph{Func: f, stale: true, places: map[edge]int{}}
 	for _, step := range [...]func(*graph){
 		(*graph).separateMerges, (*graph).regularizeLoops, (*graph).separateCases, (*graph).chooseForms,
 		(*graph).flagExits, (*graph).nest, (*graph).dropRegions, (*graph).trimMerges, (*graph).repair,
@@ -50,12 +50,18 @@ type graph struct {
 	known ir.Block   // bounds the blocks that the analyses know
 	stale bool
 
-	nested   []nestedIf // from chooseForms, for nest
-	detoured bool       // some edges were led through a common block, which may break dominance
-	place    []int      // scratch, by block: its index among the predecessors of that common block
+	nested   []nestedIf   // from chooseForms, for nest
+	detoured bool         // some edges were led through a common block, which may break dominance
+	hasGaps  bool         // some lists of predecessors hold a 0
+	places   map[edge]int // indices in long lists of predecessors
 }
 
 func (g *graph) analyze() {
+	if g.hasGaps {
+		g.Prune()
+		g.hasGaps = false
+		clear(g.places)
+	}
 	if g.stale {
 		g.dom = cfg.Dominators(g.Func)
 		g.tree, g.order = g.Structure(g.dom), g.dom.ReversePostorder()
@@ -89,7 +95,7 @@ func (g *graph) exitOf(b ir.Block) ir.Block {
 func (g *graph) entries(b ir.Block) []ir.Block {
 	list := make([]ir.Block, 0, len(g.Preds(b)))
 	for _, p := range g.Preds(b) {
-		if !g.isBackEdge(p, b) {
+		if p != 0 && !g.isBackEdge(p, b) {
 			list = append(list, p)
 		}
 	}
