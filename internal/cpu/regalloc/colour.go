@@ -11,23 +11,23 @@ import (
 	"github.com/weft/weft/internal/cpu/mir"
 )
 
-// colors has bit i set for register i of a class's Free.
-type colors uint64
+// colours has bit i set for register i of a class's Free.
+type colours uint64
 
-func (c colors) first() colors { return c & -c }
+func (c colours) first() colours { return c & -c }
 
 // bit returns the register of v, or the empty set.
-func (v *value) bit() colors { return colors(1) << v.color >> 1 }
+func (v *value) bit() colours { return colours(1) << v.colour >> 1 }
 
 // maxHops bounds how many phis are looked through for a register to aim at.
 const maxHops = 8
 
 type colourer struct {
 	*allocator
-	free [mir.NumClasses]colors
+	free [mir.NumClasses]colours
 	loop *loop
 	// awaited has the registers that phis of joins still to come hope for.
-	awaited [mir.NumClasses]colors
+	awaited [mir.NumClasses]colours
 	// due says, for each register of the loop's phis, where its next value is defined.
 	due   [mir.NumClasses][maxRegisters]int32
 	insts []mir.Value
@@ -91,7 +91,7 @@ func (a *allocator) hint(work []mir.Value, phi mir.Value) []mir.Value {
 }
 
 // goal returns the register among choices that the nearest phi down the chain of hints has or hopes for.
-func (c *colourer) goal(v *value, choices colors) colors {
+func (c *colourer) goal(v *value, choices colours) colours {
 	for hops := 0; v.hint != 0 && hops < maxHops; hops++ {
 		phi := v.hint
 		v = &c.values[phi]
@@ -103,14 +103,14 @@ func (c *colourer) goal(v *value, choices colors) colors {
 }
 
 // harmless picks the one of choices that is least likely to be in a phi's way.
-func (c *colourer) harmless(class mir.Class, choices colors, now int32) colors {
+func (c *colourer) harmless(class mir.Class, choices colours, now int32) colours {
 	if rest := choices &^ (c.loop.around[class] | c.awaited[class]); rest != 0 {
 		return rest.first()
 	}
 	if rest := choices &^ c.loop.carried[class]; rest != 0 {
 		return rest.first()
 	}
-	var best colors
+	var best colours
 	var latest uint32
 	for ; choices != 0; choices &= choices - 1 {
 		// A time that has passed wraps around to the latest.
@@ -121,9 +121,9 @@ func (c *colourer) harmless(class mir.Class, choices colors, now int32) colors {
 	return best
 }
 
-func (c *colourer) assign(id mir.Value, register colors) {
+func (c *colourer) assign(id mir.Value, register colours) {
 	v, index := &c.values[id], bits.TrailingZeros64(uint64(register))
-	v.color = uint8(index + 1)
+	v.colour = uint8(index + 1)
 	c.free[v.class] &^= register
 	c.places[id] = Place{Where: InReg, Reg: c.registers[v.class].Free[index]}
 }
@@ -170,24 +170,25 @@ func (c *colourer) enter(id mir.Block) {
 // colourPhis gives each phi the register of a source on a hot edge if it can, and best of all one that is also its goal.
 func (c *colourer) colourPhis(b *block) {
 	hottest, edges := c.hottest(b), c.incoming(b)
-	for round := range 3 {
+	const sourceAndGoal, anySource, anyRegister = 0, 1, 2
+	for _, round := range [...]int{sourceAndGoal, anySource, anyRegister} {
 		for column, phi := range b.joined {
 			v := &c.values[phi]
 			if !v.is(needed) || c.places[phi].Where != Home {
 				continue
 			}
 			c.awaited[v.class] &^= v.bit()
-			var choices colors
+			var choices colours
 			for i := range edges {
 				if name := edges[i].sources[column].name; !edges[i].back && edges[i].frequency == hottest && c.places[name].Where == InReg {
 					choices |= c.values[name].bit() & c.free[v.class]
 				}
 			}
-			if round == 2 {
+			if round == anyRegister {
 				choices = c.free[v.class]
 			}
 			register := c.goal(v, choices)
-			if register == 0 && round > 0 {
+			if register == 0 && round != sourceAndGoal {
 				register = c.harmless(v.class, choices, b.start)
 			}
 			if register != 0 {
@@ -227,7 +228,7 @@ func (c *colourer) switchTo(l *loop) {
 			if source := &c.values[edges[last].sources[v.index].name]; source.def != 0 {
 				due = source.def
 			}
-			c.due[v.class][v.color-1] = due
+			c.due[v.class][v.colour-1] = due
 		}
 	}
 }
@@ -236,7 +237,7 @@ func (c *colourer) switchTo(l *loop) {
 func (c *colourer) step(id mir.Value) {
 	v, info := &c.values[id], c.f.Info(id)
 	choices := c.free[v.class]
-	var reusable colors
+	var reusable colours
 	if v.kills != 0 {
 		for i, arg := range c.f.Args(id) {
 			if from := &c.values[arg]; v.kills.Has(i) {
@@ -287,8 +288,8 @@ func (c *colourer) leave(b *block) {
 			continue
 		}
 		for column, source := range e.sources {
-			if phi := &c.values[to.joined[column]]; phi.color == 0 && phi.is(needed) && c.places[source.name].Where == InReg {
-				phi.color = c.values[source.name].color
+			if phi := &c.values[to.joined[column]]; phi.colour == 0 && phi.is(needed) && c.places[source.name].Where == InReg {
+				phi.colour = c.values[source.name].colour
 				c.awaited[phi.class] |= phi.bit()
 			}
 		}

@@ -165,7 +165,8 @@ func (r *resolver) emit(index int32) {
 		id = r.split(index)
 	}
 	info := r.f.Block(id)
-	insts := append(r.valueLists.take(len(info.Insts) + len(r.moves))[:0], info.Insts...)
+	insts := r.valueLists.take(len(info.Insts) + len(r.moves))[:0]
+	insts = append(insts, info.Insts...)
 	var saved mir.Value
 	for _, m := range r.moves {
 		inst := r.newMove(id, m.to, cmp.Or(m.from, saved))

@@ -164,6 +164,7 @@ func (w *liveness) scan(b *block) moment {
 		}
 		peak[result.class] = max(peak[result.class], count[result.class]+1)
 		if isBarrier(w.f.Op(id)) {
+			// No register survives it, so there is no room for anything from outside.
 			barrier, peak = momentAt(result.def, false), [...]int32{0, far, far}
 		}
 		for j, arg := range w.f.Args(id) {

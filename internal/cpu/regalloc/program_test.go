@@ -225,7 +225,29 @@ func randomProgram(seed uint64, variables, statements, run int) *mir.Func {
 	for range statements {
 		g.statement(0)
 	}
+	if seed%5 == 4 {
+		return g.finishUntidily()
+	}
 	return g.finish()
+}
+
+// finishUntidily keeps the needless phis, shuffles predecessors, and makes any block cold.
+func (g *generator) finishUntidily() *mir.Func {
+	g.output(g.vars...)
+	g.end(mir.Exit, 0)
+	for _, id := range g.f.Order {
+		b := g.f.Block(id)
+		b.Cold = g.IntN(4) == 0
+		g.Shuffle(len(b.Preds), func(i, j int) {
+			b.Preds[i], b.Preds[j] = b.Preds[j], b.Preds[i]
+			for _, phi := range b.Phis {
+				args := g.f.Args(phi)
+				args[i], args[j] = args[j], args[i]
+			}
+		})
+	}
+	g.f.Sweep()
+	return g.f
 }
 
 func (g *generator) variable(class mir.Class) *mir.Value {

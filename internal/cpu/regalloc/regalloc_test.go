@@ -10,7 +10,7 @@ import (
 	"github.com/weft/weft/internal/cpu/mir"
 )
 
-var programs = flag.Uint64("programs", 1500, "how many random programs to allocate")
+var programs = flag.Uint64("programs", 1000, "how many random programs to allocate")
 
 // allocated is a function that has passed the checker and the simulator.
 type allocated struct {

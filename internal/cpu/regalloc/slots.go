@@ -20,6 +20,12 @@ const (
 // span is the positions from start up to, but not including, end.
 type span struct{ start, end int32 }
 
+// death is the last use of a value in a block at whose end it is not live.
+type death struct {
+	value    mir.Value
+	position int32
+}
+
 // web is a set of values that share a slot. Each value with a slot starts as one, and index says which.
 type web struct {
 	value  mir.Value
@@ -41,7 +47,11 @@ type slotter struct {
 }
 
 func (a *allocator) assignSlots() {
-	a.places = make([]Place, len(a.values), len(a.values)+len(a.edges)+64)
+	moves := len(a.stores) + len(a.edges)
+	for i := range a.edges {
+		moves += len(a.edges[i].sources) / 2
+	}
+	a.places = make([]Place, len(a.values), len(a.values)+moves)
 	s := slotter{allocator: a}
 	count := 0
 	for i := range a.values {
@@ -108,33 +118,20 @@ func (s *slotter) findSpans() {
 		}
 		s.spans[v.index] = appendSpan(list, span{start, end})
 	}
+	deaths := s.deaths
 	for _, id := range s.f.Order {
 		b := &s.blocks[id]
 		for _, phi := range b.Phis {
 			extend(phi, b, b.start+1)
 		}
-		for i := range len(b.Insts) + 1 {
-			inst := b.instAt(i)
-			// A reload has no position, but the instruction that it serves counts for it.
-			if position := s.values[inst].def; position != 0 {
-				for _, arg := range s.f.Args(inst) {
-					extend(s.origin(arg), b, position)
-				}
-			}
+		for ; len(deaths) > 0 && deaths[0].position < b.end; deaths = deaths[1:] {
+			extend(deaths[0].value, b, deaths[0].position)
 		}
 		s.liveOut(b, true)
 		for _, v := range s.touched {
 			extend(v, b, b.end)
 		}
 	}
-}
-
-// origin returns the value that name is a name of.
-func (a *allocator) origin(name mir.Value) mir.Value {
-	if int(name) < len(a.values)-len(a.origins) {
-		return name
-	}
-	return a.origins[int(name)-(len(a.values)-len(a.origins))]
 }
 
 // appendSpan adds a span that starts no earlier than the last one.

@@ -133,8 +133,8 @@ func (s *spiller) step(id mir.Value) {
 		s.makeRoom(class, now, id)
 	}
 	for i, arg := range args {
-		if v := &s.values[arg]; v.seat != 0 && next[i] == never {
-			s.release(v)
+		if next[i] == never {
+			s.die(arg, now)
 		}
 	}
 	if isBarrier(s.f.Op(id)) {
@@ -238,6 +238,16 @@ func (s *spiller) admit(r resident) {
 	v := &s.values[r.value]
 	s.residents[v.class] = append(s.residents[v.class], r)
 	v.seat = uint8(len(s.residents[v.class]))
+}
+
+func (s *spiller) die(id mir.Value, now int32) {
+	v := &s.values[id]
+	if v.seat != 0 {
+		s.release(v)
+	}
+	if v.flags&(meetsPhi|floating) == meetsPhi {
+		s.deaths = append(s.deaths, death{id, now})
+	}
 }
 
 // release takes v out of its register, which has been free since its last reader.

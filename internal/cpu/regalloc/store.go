@@ -7,6 +7,7 @@
 package regalloc
 
 import (
+	"iter"
 	"slices"
 
 	"github.com/weft/weft/internal/cpu/mir"
@@ -95,7 +96,7 @@ func (a *allocator) addStore(h held, list *int32, frequency float32) {
 }
 
 // storesIn yields the stores of a list that no store after the definition has replaced.
-func (a *allocator) storesIn(list int32) func(func(store) bool) {
+func (a *allocator) storesIn(list int32) iter.Seq[store] {
 	return func(yield func(store) bool) {
 		for ; list != 0; list = a.stores[list-1].next {
 			if s := a.stores[list-1]; !a.values[s.value].is(storedAtDef) && !yield(s) {

@@ -23,12 +23,12 @@ var classes = [...]mir.Class{mir.Scalar, mir.Vector}
 type allocator struct {
 	f         *mir.Func
 	registers [mir.NumClasses]Registers
-	values    []value     // by value
-	origins   []mir.Value // for each name that the spiller added, the value that it stands for
-	blocks    []block     // by block
+	values    []value // by value
+	blocks    []block // by block
 	edges     []edge
 	loops     []loop // 0 is the whole function; a parent comes before its children
 	stores    []store
+	deaths    []death // of phis and their arguments, in order
 	places    []Place
 	slotBytes int32
 
@@ -52,24 +52,25 @@ const (
 	storedAtDef       // its slot is valid wherever it is live
 	needed            // something reads this name from its register
 	unread            // the register is free again right after the definition
+	meetsPhi          // it is a phi, or the argument of one
 	inWeb             // it may share a slot with a phi
 )
 
 // value is what is known of a value, or of a name that the spiller added.
 type value struct {
-	def   int32     // the position of the definition, or 0 if it floats
-	end   int32     // the last position at which it is live; during liveness, that of its first hot use
-	next  moment    // its next use
-	stamp int32     // the epoch in which next was set
-	index int32     // its place in whichever list the running step keeps
-	slot  mir.Value // the name of its slot, if it needs one
-	hint  mir.Value // the phi whose register it should have
-	cost  float32   // of storing it wherever it is evicted
-	flags flags
-	class mir.Class
-	seat  uint8      // 1 + its index among the spiller's residents
-	color uint8      // 1 + an index into Free: its register, or the one that a phi hopes for
-	kills mir.ArgSet // the arguments of this instruction whose registers it frees
+	def    int32     // the position of the definition, or 0 if it floats
+	end    int32     // the last position at which it is live; during liveness, that of its first hot use
+	next   moment    // its next use
+	stamp  int32     // the epoch in which next was set
+	index  int32     // its place in whichever list the running step keeps
+	slot   mir.Value // the name of its slot, if it needs one
+	hint   mir.Value // the phi whose register it should have
+	cost   float32   // of storing it wherever it is evicted
+	flags  flags
+	class  mir.Class
+	seat   uint8      // 1 + its index among the spiller's residents
+	colour uint8      // 1 + an index into Free: its register, or the one that a phi hopes for
+	kills  mir.ArgSet // the arguments of this instruction whose registers it frees
 }
 
 func (v *value) is(f flags) bool { return v.flags&f != 0 }
@@ -123,7 +124,7 @@ type loop struct {
 	// invariants are what the hot blocks of a leaf use from outside, floating values included.
 	invariants []invariant
 	// carried has the registers of its phis, and around those of all loops around it too.
-	carried, around [mir.NumClasses]colors
+	carried, around [mir.NumClasses]colours
 }
 
 func (l *loop) contains(b *block) bool { return l.start <= b.start && b.start < l.end }
@@ -153,7 +154,7 @@ func newAllocator(f *mir.Func, registers [mir.NumClasses]Registers) (*allocator,
 		}
 	}
 	n := f.NumValues()
-	a := &allocator{f: f, registers: registers, values: make([]value, n, n+n/4+64), blocks: make([]block, f.NumBlocks())}
+	a := &allocator{f: f, registers: registers, values: make([]value, n, n+n/8+4*len(f.Order)+32), blocks: make([]block, f.NumBlocks())}
 	for i := range a.values {
 		v := &a.values[i]
 		v.class = f.Class(mir.Value(i))
@@ -181,6 +182,10 @@ func (a *allocator) number() {
 		b.BlockInfo, b.start, b.firstEdge = a.f.Block(id), position, edges
 		for _, v := range b.Phis {
 			a.values[v].def = position
+			a.values[v].flags |= meetsPhi
+			for _, arg := range a.f.Args(v) {
+				a.values[arg].flags |= meetsPhi
+			}
 		}
 		for _, v := range b.Insts {
 			position++
@@ -271,7 +276,6 @@ func (a *allocator) frequencyOf(v mir.Value) float32 { return a.blocks[a.f.Block
 // newName adds an instruction that stands for origin. That invalidates pointers into values, and lists of arguments.
 func (a *allocator) newName(b mir.Block, op mir.Op, origin mir.Value, args ...mir.Value) mir.Value {
 	class := a.values[origin].class
-	a.origins = append(a.origins, origin)
 	if len(a.values) == cap(a.values) {
 		a.values = slices.Grow(a.values, len(a.values))
 	}
