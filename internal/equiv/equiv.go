@@ -103,7 +103,7 @@ const (
 	minTrials  = len(spreads)
 	entrySteps = 400_000 // after which no trial beyond the least starts
 	trialSteps = 40_000
-	// longSteps is for a shader that ended no trial: one invocation gets this many, in turn for each spread of small numbers.
+	// longSteps is for a shader that ended no trial: one invocation gets this many, with each of smallSpreads in turn.
 	longSteps = 4_000_000
 )
 
@@ -140,8 +140,8 @@ func (o Options) compareEntry(variants []variant, e *ir.EntryPoint, seed uint64)
 		in := inputs{mix(seed, uint64(i)), spreads[i%len(spreads)], o.Tolerance, borrowed}
 		t.try(pairs[i%len(pairs)], in, maxInvocations, trialSteps)
 	}
-	for i := 0; i < smallSpreads && t.ended() == 0; i++ {
-		t.try(pairs[0], inputs{mix(seed, maxTrials+uint64(i)), spreads[i], o.Tolerance, borrowed}, 1, longSteps)
+	for i := 0; i < len(smallSpreads) && t.ended() == 0; i++ {
+		t.try(pairs[0], inputs{mix(seed, maxTrials+uint64(i)), smallSpreads[i], o.Tolerance, borrowed}, 1, longSteps)
 	}
 	switch {
 	case t.differed > 0 && (o.Tolerance == 0 || 3*t.differed >= t.agreed):

@@ -28,6 +28,9 @@ var declarations = map[string]string{
 		shared int s[4];
 		#define i int(gl_LocalInvocationIndex)`,
 	"frag": `
+		#extension GL_EXT_nonuniform_qualifier : require
+		layout(location = 2) flat in int n;
+		layout(binding = 2) uniform sampler2D table[];
 		layout(location = 0) in float x;
 		layout(location = 1) in float y;
 		layout(binding = 0) uniform sampler2D one;
@@ -85,6 +88,7 @@ var rewrites = []rewrite{
 	{"undefined lane", "frag", "vec4 c; c.x = x; o = c * 2;", "o = vec4(x * 2);", ""},
 	{"undefined arm", "frag", "float u; if (x < y) u = x; o = vec4(u);", "o = vec4(x);", ""},
 	{"index outside a local", "comp", "int l[1] = {7}; b[i] = l[a[i]];", "b[i] = 7;", ""},
+	{"signedness of an index", "frag", "o = texture(table[nonuniformEXT(uint(n))], vec2(x));", "o = texture(table[nonuniformEXT(n)], vec2(x));", ""},
 	{"NaN of another sign", "comp", "b[i] = b[4] * -1.0;", "b[i] = -b[4];", ""},
 	{"unused derivative and input", "frag", "dFdx(y); texture(two, vec2(y)); o = vec4(dFdx(x));", "o = vec4(dFdx(x));", ""},
 	{"output before a kill", "frag", "o = vec4(y); if (x < y) discard;", "if (x < y) discard; o = vec4(y);", ""},

@@ -21,8 +21,8 @@ type spread struct {
 	uneven      bool    // short integers are as likely as long ones
 }
 
-// smallSpreads counts the first spreads, whose loops are the shortest.
-const smallSpreads = 2
+// smallSpreads make loops as short as inputs can.
+var smallSpreads = [...]spread{{least: 1, span: 1, high: 1}, {least: 0, span: 2, low: -1, high: 1}, {least: 0, span: 1, high: 1}}
 
 // spreads has a prime length, so that each meets every variant of a shader.
 var spreads = [...]spread{

@@ -118,7 +118,9 @@ func (m *machine) chain(in *invocation, s *step, p pointer, t ir.Type, indices [
 	undefined := m.scalar(in, s.args[0]).Undefined
 	for _, o := range indices {
 		index := m.scalar(in, o)
-		if undefined = undefined || index.Undefined; o.typ.IsSigned() && index.Word&o.typ.SignBit() != 0 {
+		undefined = undefined || index.Undefined
+		// A probe's runtime arrays have no end, yet the sign of an index's type must not matter there.
+		if (o.typ.IsSigned() || m.world != nil && o.typ.Bits() >= 32) && index.Word&o.typ.SignBit() != 0 {
 			p = pointer{}
 		}
 		p, t = m.part(p, t, index.Word), m.module.Part(t, uint32(index.Word))
