@@ -154,7 +154,7 @@ func newAllocator(f *mir.Func, registers [mir.NumClasses]Registers) (*allocator,
 		}
 	}
 	n := f.NumValues()
-	a := &allocator{f: f, registers: registers, values: make([]value, n, n+n/8+4*len(f.Order)+32), blocks: make([]block, f.NumBlocks())}
+	a := &allocator{f: f, registers: registers, values: make([]value, n, n+n/4+4*len(f.Order)), blocks: make([]block, f.NumBlocks())}
 	for i := range a.values {
 		v := &a.values[i]
 		v.class = f.Class(mir.Value(i))
@@ -277,7 +277,7 @@ func (a *allocator) frequencyOf(v mir.Value) float32 { return a.blocks[a.f.Block
 func (a *allocator) newName(b mir.Block, op mir.Op, origin mir.Value, args ...mir.Value) mir.Value {
 	class := a.values[origin].class
 	if len(a.values) == cap(a.values) {
-		a.values = slices.Grow(a.values, len(a.values))
+		a.values = slices.Grow(a.values, len(a.values)/2)
 	}
 	a.values = append(a.values, value{class: class})
 	return a.f.New(b, mir.Inst{Op: op, Class: class}, args...)
