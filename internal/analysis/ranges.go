@@ -38,6 +38,7 @@ type ValueRanges struct {
 
 	edges     []phiEdge
 	firstEdge []uint32 // by block: the last of edges that leaves it, or 0
+	counts    []bool   // by value: it may bound a loop's counter
 	loopPhis  map[ir.Value]loopPhi
 
 	evaluator ir.Evaluator
@@ -62,12 +63,17 @@ type loopPhi struct {
 
 // Ranges bounds the values of f, whose dominator tree is dom.
 func Ranges(f *ir.Func, dom *cfg.DomTree, options RangeOptions) *ValueRanges {
+	size := 0
+	for _, info := range f.Blocks() {
+		size += len(info.Insts)
+	}
 	r := &ValueRanges{
-		f: f, dom: dom, machine: newRangeMachine(options.Inexact),
+		f: f, dom: dom, machine: newRangeMachine(options.Inexact, size),
 		slots: make([]uint32, f.NumValues()), loopPhis: map[ir.Value]loopPhi{},
 	}
 	r.evaluator = ir.Evaluator{Module: f.Module, Machine: &r.machine}
 	if lastLatch := r.findEdges(); lastLatch >= 0 {
+		r.counts = r.findCounting()
 		r.walk(dom.Preorder()[:lastLatch+1], true, nil)
 		r.machine.bounds = r.machine.bounds[:ir.F64+1]
 		clear(r.slots)
@@ -135,7 +141,33 @@ func (r *ValueRanges) findEdges() (lastLatch int) {
 	return lastLatch
 }
 
-// walk visits blocks in preorder. The first walk of two skips the floats.
+// countingDepth is how far back from a phi or a branch the first walk looks.
+const countingDepth = 6
+
+// findCounting marks the integers that are a few steps from a back edge or a branch.
+func (r *ValueRanges) findCounting() []bool {
+	var level, next []ir.Value
+	for b, info := range r.f.Blocks() {
+		level = append(level, r.f.Args(info.Term)...)
+		for e := r.firstEdge[b]; e != 0; e = r.edges[e].next {
+			if to := r.edges[e].to; r.dom.Dominates(to, b) {
+				level = append(level, r.f.Block(to).Phis...)
+			}
+		}
+	}
+	counts := make([]bool, r.f.NumValues())
+	for range countingDepth {
+		for _, v := range level {
+			if !counts[v] && !r.scalarOf(v).IsFloat() {
+				counts[v], next = true, append(next, r.f.Args(v)...)
+			}
+		}
+		level, next = next, level[:0]
+	}
+	return counts
+}
+
+// walk visits blocks in preorder. The first walk of two skips what does not count.
 func (r *ValueRanges) walk(blocks []ir.Block, first bool, visit func(*ValueRanges, ir.Value)) {
 	var marks []int // by depth: the length of the undo log above the block there
 	for _, b := range blocks {
@@ -146,7 +178,7 @@ func (r *ValueRanges) walk(blocks []ir.Block, first bool, visit func(*ValueRange
 		marks = append(marks, len(r.undo))
 		r.enter(b)
 		for v := range r.f.Block(b).All() {
-			if t := r.scalarOf(v); t != ir.Void && r.f.Op(v) != ir.OpPhi && (!first || !t.IsFloat()) {
+			if t := r.scalarOf(v); t != ir.Void && r.f.Op(v) != ir.OpPhi && (!first || r.counts[v]) {
 				r.define(v, t)
 			}
 			if visit != nil {

@@ -21,8 +21,8 @@ type rangeMachine struct {
 	inexact bool
 }
 
-func newRangeMachine(inexact bool) rangeMachine {
-	bounds := make([]bound, ir.F64+1, 128)
+func newRangeMachine(inexact bool, room int) rangeMachine {
+	bounds := make([]bound, ir.F64+1, 32+room)
 	for t := ir.Bool; t <= ir.F64; t++ {
 		bounds[t] = bound{anyInt(t), anyFloat()}
 	}
@@ -80,6 +80,8 @@ func (m *rangeMachine) Apply(op ir.Op, t ir.Type, a, b, c ir.Leaf) ir.Leaf {
 		return c
 	case op == ir.OpSelect:
 		return m.union(b, c)
+	case op >= ir.OpFAdd && op <= ir.OpFma && (a == unknown(t) || b == unknown(t)): // the common case
+		return unknown(t)
 	case a.Type.IsFloat() && t.IsFloat():
 		return m.ofFloat(t, floatOp(op, t, x.Float, y.Float, m.bounds[c.Word].Float, m.inexact))
 	case isFloatComparison(op):

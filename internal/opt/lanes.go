@@ -144,6 +144,8 @@ func (r *laneRewriter) regather(v ir.Value) (changed bool) {
 		return r.bypass(v)
 	case g.op == in.Op && g.imm == in.Imm && slices.Equal(g.arguments(), r.Args(v)):
 		return false
+	case g.op == ir.OpShuffle && in.Op == ir.OpConstruct && slices.Contains(r.Args(v), g.args[0]) && slices.Contains(r.Args(v), g.args[1]):
+		return false // it would take more words to say the same
 	}
 	in.Op, in.Imm, in.Flags = g.op, g.imm, in.Flags&ir.Relaxed
 	r.SetInst(v, in)
