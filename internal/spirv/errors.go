@@ -2,6 +2,8 @@ package spirv
 
 import (
 	"fmt"
+	"strings"
+	"unicode"
 
 	"github.com/weft/weft/internal/ir"
 )
@@ -15,6 +17,16 @@ type UnknownError struct {
 
 func (e *UnknownError) Error() string {
 	return fmt.Sprintf("word %d: weft does not know %s", e.Offset, e.What)
+}
+
+// oneLine blanks line breaks and the other control characters.
+func oneLine(text string) string {
+	return strings.Map(func(c rune) rune {
+		if unicode.IsControl(c) {
+			return ' '
+		}
+		return c
+	}, text)
 }
 
 // abort is the panic that ends reading or writing at the first error.

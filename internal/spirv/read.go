@@ -3,6 +3,7 @@ package spirv
 // Reading what lies outside function bodies, in the order that forward references ask for.
 
 import (
+	"errors"
 	"slices"
 	"strings"
 
@@ -16,6 +17,9 @@ func Read(data []byte) (*ir.Module, error) {
 	m, err := translate(data)
 	if err == nil {
 		err = ir.Verify(m)
+	}
+	if fault, found := errors.AsType[*ir.Error](err); found { // it may quote the module's names
+		fault.Place, fault.Cause = oneLine(fault.Place), oneLine(fault.Cause)
 	}
 	if err != nil {
 		return nil, err

@@ -131,6 +131,13 @@ func TestBadInputIsExplained(t *testing.T) {
 	}
 }
 
+func TestNameCannotBreakTheErrorLine(t *testing.T) {
+	_, err := spirv.Read(shader(t, "OpName %main \"two\nlines\"", "%a = OpIAdd %int %one %half\nOpReturn"))
+	if err == nil || !strings.HasPrefix(err.Error(), "function two lines, word") {
+		t.Errorf("got %q", err)
+	}
+}
+
 func TestNewerThanTheGrammar(t *testing.T) {
 	good := shader(t, "", "%sum = OpIAdd %int %one %two\nOpReturn")
 	add := find(good, spv.OpIAdd)
@@ -181,7 +188,7 @@ func TestEveryTruncationAndCorruption(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			module, _ := sample(t, name)
-			for length := range len(module) {
+			for length := range module {
 				// Only a cut between two functions can leave a whole module.
 				if checkDamaged(t, module[:length]) && spv.Op(word(module, length/4)) != spv.OpFunction {
 					t.Errorf("the first %d bytes were accepted", length)

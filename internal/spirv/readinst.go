@@ -34,14 +34,13 @@ func (r *reader) values(ids []id) {
 }
 
 // emit appends an instruction with the arguments in r.args. It defines d, if that is not nil.
-func (r *reader) emit(in ir.Inst, d *definition) ir.Value {
+func (r *reader) emit(in ir.Inst, d *definition) {
 	in.Source = r.source()
 	r.annotate(&in, d)
 	v := r.f.Append(r.block, r.f.New(in, r.args...))
 	if d != nil {
 		d.role, d.handle = roleValue, uint32(v)
 	}
-	return v
 }
 
 func (r *reader) instruction() {

@@ -85,12 +85,20 @@ func (r *reader) annotations(d *definition, members []ir.Member) (own ir.Annotat
 		}
 		kind := r.enumerant(spv.KindDecoration)
 		decoration := ir.Decoration{Kind: spv.Decoration(kind.Value), Operands: r.operands(kind.Parameters, false)}
-		if member := r.links[l].member; member == 0 || !setLayout(&members[member-1], decoration) {
+		if member := r.links[l].member; (member == 0 || !setLayout(&members[member-1], decoration)) && !repeats(target, decoration) {
 			target.Decorations = append(target.Decorations, decoration)
 		}
 	}
 	r.cursor = saved
 	return own
+}
+
+// repeats reports whether a decoration is there already, as when a group and its target both have it.
+// SPIR-V refuses that once the group is flattened.
+func repeats(a *ir.Annotations, d ir.Decoration) bool {
+	return slices.ContainsFunc(a.Decorations[:min(len(a.Decorations), 2*maxGroupSize)], func(e ir.Decoration) bool {
+		return e.Kind == d.Kind && slices.Equal(e.Operands, d.Operands)
+	})
 }
 
 // setLayout stores a decoration that a member has a field for, and reports whether it is one.

@@ -127,7 +127,9 @@ func (r *reader) typeShape(d *definition) ir.TypeInfo {
 		return ir.TypeInfo{Kind: ir.KindStruct, Members: members}
 	case spv.OpTypePointer:
 		storage := spv.StorageClass(r.enumerant(spv.KindStorageClass).Value)
-		return ir.TypeInfo{Kind: ir.KindPointer, Storage: storage, Elem: r.partType(d)}
+		pointee := r.expect(r.word(), roleType) // void too, which some compilers declare and never use
+		r.nest(d, pointee)
+		return ir.TypeInfo{Kind: ir.KindPointer, Storage: storage, Elem: ir.Type(pointee.handle)}
 	}
 	return ir.TypeInfo{Kind: ir.KindForeign}
 }

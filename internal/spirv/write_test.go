@@ -127,7 +127,7 @@ func TestOnlyWhatIsUsedIsDeclaredAndOnlyOnce(t *testing.T) {
 	mustMatch(t, written(t, m), "OpSpecConstant %float 8")
 	m.Freeze(func(c ir.Const) ir.Const { return m.Scalar(m.Const(c).Type, m.Const(c).Bits) })
 	text := written(t, m)
-	for name, want := range map[string]int{"OpTypeFloat": 0, "OpExtInstImport": 0, "OpConstant ": 1, "OpTypeArray": 1, "OpTypeStruct": 1} {
+	for name, want := range map[string]int{"OpTypeFloat": 0, "OpExtInstImport": 0, "OpConstant %": 1, "OpTypeArray": 1, "OpTypeStruct": 1} {
 		if got := strings.Count(text, name); got != want {
 			t.Errorf("%s: got %d, want %d:\n%s", name, got, want, text)
 		}

@@ -26,8 +26,10 @@ func (w *writer) debugInfo() (late []ir.Const) {
 func (w *writer) lateDebugInfo(late []ir.Const) {
 	w.afterFunctions = len(late) > 0
 	w.appendConsts(nil, late)
-	for i := 0; i < len(w.forwardDebug); i++ { // the list may grow
-		w.constID(w.forwardDebug[i])
+	for len(w.forwardDebug) > 0 {
+		c := w.forwardDebug[0]
+		w.forwardDebug = w.forwardDebug[1:]
+		w.constID(c)
 	}
 }
 
@@ -126,9 +128,9 @@ func (w *writer) locateEarly(pos ir.Pos) {
 const unknownPos = ^ir.Pos(0)
 
 func (w *writer) setLine(p ir.Position) {
-	switch {
-	case p == w.lines.plain:
-	case p == ir.Position{}:
+	switch p {
+	case w.lines.plain:
+	case ir.Position{}:
 		w.code.add(spv.OpNoLine)
 	default:
 		if p.File != w.file || w.fileID == 0 {
