@@ -42,12 +42,16 @@ func forgetRemoved(m *ir.Module) {
 		m.Const(c).Imm = m.AddForeign(foreign)
 	}
 	for f := range m.Funcs() {
+		changed := false
 		for v := range ir.Value(f.NumValues()) {
 			if isDebugUse(f, v) && slices.ContainsFunc(m.Foreign(f.Imm(v)).Operands, removed) {
 				f.Remove(v)
+				changed = true
 			}
 		}
-		f.Sweep()
+		if changed {
+			f.Sweep()
+		}
 	}
 }
 

@@ -5,7 +5,8 @@
 // as it is, and its own calls are expanded in the copy, so that a deep chain of
 // calls is not copied once for each link. Either way time is linear in the output.
 //
-// This file decides which calls go; inlinebody.go does the copying.
+// This file decides which calls go; inlinebody.go does the copying, and
+// inlineparams.go makes the calls that stay cheaper.
 
 package opt
 
@@ -29,6 +30,7 @@ type inlineCallee struct {
 	calls    []ir.FuncID // one for each call in it
 	size     int         // its instructions
 	sites    int         // the calls of it
+	outputs  []bool      // by parameter: some caller may see a store through it; nil if none may
 	kept     bool        // calls of it stay, where they are legal
 	expanded bool
 	shape    *inlineShape // or nil until it is first copied
@@ -36,22 +38,24 @@ type inlineCallee struct {
 
 type inliner struct {
 	*Options
-	module   *ir.Module
-	funcs    []inlineCallee
-	handles  typeSearch
-	foreigns typeSearch
-	room     int // how many more instructions may be copied
-	budget   int
-	waiting  []ir.FuncID // callees of calls that stayed
-	changed  bool
+	module  *ir.Module
+	funcs   []inlineCallee
+	room    int         // how many more instructions may be copied
+	budget  int         // and how many by choice
+	waiting []ir.FuncID // callees of calls that stayed
+	changed bool
+
+	mayAlias       bool // some function may reach one local through two parameters
+	privateHandles bool // a Private variable holds a handle, which can leave it only once all is inlined
+
+	handles, foreigns, pointers, bulky typeSearch
 }
 
 func inline(o *Options, m *ir.Module) (change, error) {
-	in := inliner{Options: o, module: m, funcs: make([]inlineCallee, m.NumFuncs()), budget: inlineBudget, room: inlineLimit,
-		handles: handleSearch(m), foreigns: typeSearch{module: m, matches: func(m *ir.Module, t ir.Type) bool {
-			return m.Kind(t) == ir.KindForeign || isHandle(m, t)
-		}}}
-	roots := rootFuncs(m)
+	if m.NumFuncs() <= 2 { // one function, and the handle for none
+		return unchanged, nil
+	}
+	in, roots := newInliner(o, m), inlineRoots(m)
 	order := in.calleesFirst(roots)
 	if !slices.ContainsFunc(in.funcs, func(c inlineCallee) bool { return c.sites > 0 }) {
 		return unchanged, nil
@@ -60,7 +64,8 @@ func inline(o *Options, m *ir.Module) (change, error) {
 		return unchanged, err
 	}
 	for _, id := range order {
-		if err := in.prepare(m.Func(id), slices.Contains(roots, id)); err != nil {
+		_, isRoot := slices.BinarySearch(roots, id)
+		if err := in.prepare(m.Func(id), isRoot); err != nil {
 			return changedFlow, err
 		}
 	}
@@ -75,6 +80,40 @@ func inline(o *Options, m *ir.Module) (change, error) {
 	shakeFuncs(m)
 	forgetRemoved(m)
 	return changedFlow, nil
+}
+
+func newInliner(o *Options, m *ir.Module) *inliner {
+	isForeign := func(m *ir.Module, t ir.Type) bool { return m.Kind(t) == ir.KindForeign || isHandle(m, t) }
+	isBulky := func(m *ir.Module, t ir.Type) bool { return m.Kind(t) == ir.KindArray || isForeign(m, t) }
+	in := &inliner{
+		Options: o, module: m, funcs: make([]inlineCallee, m.NumFuncs()), budget: inlineBudget, room: inlineLimit,
+		handles: handleSearch(m), foreigns: typeSearch{module: m, matches: isForeign},
+		pointers: typeSearch{module: m, matches: isLocalPointer}, bulky: typeSearch{module: m, matches: isBulky},
+	}
+	for g, info := range m.Globals() {
+		if m.Storage(g) == spv.StorageClassPrivate && in.handles.in(m.Elem(info.Type)) {
+			in.privateHandles = true
+		}
+	}
+	return in
+}
+
+// inlineRoots lists the functions that are run other than by a call.
+func inlineRoots(m *ir.Module) []ir.FuncID {
+	roots := rootFuncs(m)
+	for f := range m.Funcs() {
+		for v := range ir.Value(f.NumValues()) {
+			if f.Op(v) == ir.OpForeign {
+				namedBy(f, v, func(o ir.Operand) {
+					if o.Kind == ir.OperandFunc {
+						roots = append(roots, ir.FuncID(o.Word))
+					}
+				})
+			}
+		}
+	}
+	slices.Sort(roots)
+	return slices.Compact(roots)
 }
 
 // calleesFirst counts the calls, and lists the functions that the roots reach, each after all that it calls.
@@ -116,7 +155,9 @@ func (in *inliner) count(f *ir.Func) {
 			}
 		}
 	}
-	in.room += 2 * c.size
+	if in.room += 2 * c.size; in.Size && len(c.calls) > 0 {
+		in.surveyArguments(f)
+	}
 }
 
 // checkGrowth refuses, before any work is done, a module that has to be inlined whole and cannot be.
@@ -153,65 +194,70 @@ func (in *inliner) prepare(f *ir.Func, isRoot bool) error {
 	if err := in.expand(f); err != nil || c.sites < 2 || c.kept {
 		return err
 	}
+	if in.Size && mayKeep && !isRoot && !in.mayAlias {
+		in.passByValue(f)
+	}
 	u := &unit{Func: f, Options: in.Options}
-	for _, clean := range [...]func(*unit) change{promote, simplify, flow, deadCode} {
+	for _, clean := range [...]func(*unit) change{promote, simplify, flow, number, forward, deadCode} {
 		changed := clean(u)
 		if in.changed = in.changed || changed != unchanged; changed == changedFlow {
 			u.flowChanged()
 		}
 	}
-	if !mayKeep {
+	if c.shape = nil; !mayKeep {
 		return nil
 	}
-	insts, words := inlineSize(f)
+	insts, promotable := inlineSize(f)
 	growth := (c.sites - 1) * insts
-	c.kept = growth > in.budget || in.Size && f.Control&spv.FunctionControlInline == 0 && inlineCallIsSmaller(f, c.sites, words)
+	c.kept = growth > in.budget || in.Size && f.Control&spv.FunctionControlInline == 0 && inlineCallIsSmaller(f, c.sites, insts, promotable)
 	if !c.kept {
 		in.budget -= growth
 	}
 	return nil
 }
 
-// inlineSize counts the instructions of f, and estimates the words of SPIR-V that a copy of
-// it leaves once its pointer parameters are promoted.
-func inlineSize(f *ir.Func) (insts, words int) {
-	for b, info := range f.Blocks() {
-		if b != ir.Entry {
-			words += 5 // its label, and its share of the branches and merges
+// inlineSize counts the instructions of f, and those among them that access its
+// parameters and Private variables, which a copy loses to promotion.
+func inlineSize(f *ir.Func) (insts, promotable int) {
+	for _, info := range f.Blocks() {
+		if info.Construct != ir.NoConstruct {
+			insts++
 		}
 		for v := range info.All() {
+			if isDebugUse(f, v) {
+				continue
+			}
 			insts++
-			op, args := f.Op(v), f.Args(v)
-			switch {
-			case (op == ir.OpLoad || op == ir.OpStore || op == ir.OpAccess) && f.Op(baseOf(f, args[0])) == ir.OpParam:
-			case op == ir.OpPhi:
-				words += 3 + 2*len(args)
-			case v != info.Term && !isDebugUse(f, v):
-				words += 3 + len(args)
+			if op := f.Op(v); op == ir.OpLoad || op == ir.OpStore || op == ir.OpAccess {
+				base := baseOf(f, f.Arg(v, 0))
+				storage := f.Module.Type(f.Type(base)).Storage
+				if f.Op(base) == ir.OpParam && storage == spv.StorageClassFunction || storage == spv.StorageClassPrivate {
+					promotable++
+				}
 			}
 		}
 	}
-	return insts, words
+	return insts, promotable
 }
 
-// inlineCallIsSmaller reports whether calling f from all its sites takes fewer words than copying it there.
-func inlineCallIsSmaller(f *ir.Func, sites, words int) bool {
-	const callWords, funcWords, paramWords, pointerWords = 4, 16, 4, 12
-	call, declaration := callWords, funcWords+len(f.Name)/4
+// inlineCallIsSmaller reports whether calling f from all its sites takes fewer instructions than copying it there.
+func inlineCallIsSmaller(f *ir.Func, sites, insts, promotable int) bool {
+	const funcInsts, pointerInsts = 4, 3 // a pointer argument takes a variable, a store and a load
+	call := 1
 	for _, p := range f.Params {
-		call, declaration = call+1, declaration+paramWords
-		if f.Module.Kind(f.Type(p)) == ir.KindPointer { // a variable, its name, a store and a load
-			call, declaration = call+pointerWords, declaration+pointerWords
+		if isLocalPointer(f.Module, f.Type(p)) {
+			call += pointerInsts
 		}
 	}
-	// A copy shrinks by about a quarter, from constant arguments and what it shares with its caller.
-	return declaration+words+sites*call < sites*words*3/4
+	copied := insts - promotable - 1
+	// Further copies shrink by about a third, from constant arguments and from what they share.
+	return funcInsts+len(f.Params)+insts+sites*call < copied+(sites-1)*copied*2/3
 }
 
 // isLegal reports whether Vulkan allows f to stay a function.
 func (in *inliner) isLegal(f *ir.Func) bool {
 	m := in.module
-	if in.handles.in(f.Result) {
+	if in.privateHandles || in.handles.in(f.Result) {
 		return false
 	}
 	for _, p := range f.Params {
@@ -221,12 +267,6 @@ func (in *inliner) isLegal(f *ir.Func) bool {
 		case t.Kind != ir.KindPointer, in.handles.in(t.Elem):
 			return false
 		case t.Storage != spv.StorageClassFunction && t.Storage != spv.StorageClassPrivate:
-			return false
-		}
-	}
-	// A handle can leave a Private variable only once all its users are one function.
-	for g, info := range m.Globals() {
-		if m.Storage(g) == spv.StorageClassPrivate && in.handles.in(m.Elem(info.Type)) {
 			return false
 		}
 	}
@@ -248,81 +288,4 @@ func (in *inliner) stays(f *ir.Func, call ir.Value, inContinue bool) bool {
 		return isHandle(in.module, f.Type(arg)) && op != ir.OpLocal && op != ir.OpGlobal && op != ir.OpParam
 	}
 	return !slices.ContainsFunc(f.Args(call), isDerivedPointer) || inContinue && in.shapeOf(callee).aborts
-}
-
-// inlineShape is what copying a function needs to know about it.
-type inlineShape struct {
-	blocks     []ir.Block // dominators first
-	inContinue []bool     // by block
-	resets     []bool     // by value: a local whose first value may be read
-	size       int
-	aborts     bool // it can end the invocation
-	leaves     bool // some return has to leave a construct, or there are several
-}
-
-func (in *inliner) shapeOf(f *ir.Func) *inlineShape {
-	c := &in.funcs[f.ID]
-	if c.shape != nil {
-		return c.shape
-	}
-	u := &unit{Func: f}
-	c.shape = &inlineShape{blocks: u.Dominators().Preorder(), inContinue: inlineContinues(u), resets: inlineResets(u)}
-	last := inlineLastBlock(f)
-	for b, info := range f.Blocks() {
-		c.shape.size += len(info.Phis) + len(info.Insts) + 1
-		if f.Op(info.Term) == ir.OpReturn {
-			c.shape.leaves = c.shape.leaves || b != last
-		} else if len(info.Succs) == 0 {
-			c.shape.aborts = true
-		}
-	}
-	return c.shape
-}
-
-// inlineLastBlock returns the last block of f that lies outside all constructs, or 0.
-func inlineLastBlock(f *ir.Func) ir.Block {
-	b := ir.Entry
-	for range f.NumBlocks() {
-		switch info := f.Block(b); {
-		case info == nil:
-			return 0
-		case info.Construct != ir.NoConstruct:
-			b = info.Merge
-		case len(info.Succs) == 1:
-			b = info.Succs[0]
-		default:
-			return b
-		}
-	}
-	return 0
-}
-
-// inlineContinues marks the blocks of continue constructs, however deep in them.
-func inlineContinues(u *unit) []bool {
-	inside, structure := make([]bool, u.NumBlocks()), u.Structure(u.Dominators())
-	for _, b := range u.Dominators().Preorder() {
-		inside[b] = inside[structure.Parent(b)] || structure.InContinueOf(structure.Loop(structure.Parent(b)), b)
-	}
-	return inside
-}
-
-// inlineResets marks the locals that each call has to initialize: all but those
-// whose first use is a store that dominates the other uses.
-func inlineResets(u *unit) []bool {
-	resets, stored := make([]bool, u.NumValues()), make([]ir.Block, u.NumValues())
-	dom := u.Dominators()
-	for _, b := range dom.Preorder() {
-		for v := range u.Block(b).All() {
-			for i, arg := range u.Args(v) {
-				switch {
-				case u.Op(arg) != ir.OpLocal, isDebugUse(u.Func, v):
-				case stored[arg] == 0 && u.Op(v) == ir.OpStore && i == 0:
-					stored[arg] = b
-				case stored[arg] == 0, u.Op(v) == ir.OpPhi, !dom.Dominates(stored[arg], b):
-					resets[arg] = true
-				}
-			}
-		}
-	}
-	return resets
 }

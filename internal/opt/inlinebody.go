@@ -64,13 +64,14 @@ func (h *inlineHost) enqueue(b ir.Block, inContinue bool) {
 
 func (h *inlineHost) expandBlock(w inlineBlock) {
 	h.refill(w.block, func(v ir.Value) {
-		switch {
-		case h.Op(v) != ir.OpCall:
+		if h.Op(v) != ir.OpCall {
 			h.Append(h.At, v)
-		case h.stays(h.Func, v, w.inContinue):
+			return
+		}
+		if h.fitArguments(v); h.stays(h.Func, v, w.inContinue) {
 			h.Append(h.At, v)
 			h.waiting = append(h.waiting, ir.FuncID(h.Imm(v)))
-		default:
+		} else {
 			h.expandCall(v, w.inContinue)
 		}
 	})

@@ -77,6 +77,7 @@ func localizeIn(f *ir.Func, moves func(ir.Global) bool) bool {
 	}
 	declareLocals(f, locals)
 	retypeAccesses(f)
+	f.Sweep()
 	return true
 }
 

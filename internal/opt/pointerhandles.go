@@ -1,7 +1,8 @@
 // The first step of the pointers pass. Promotion can leave an image in a phi, or an
 // image or a pointer in a struct that is a value; Vulkan allows neither. Here such
 // a struct is taken apart, and a choice between images that were loaded becomes a
-// load through a choice between their pointers.
+// load through a choice between their pointers. A dynamic index into a local array
+// of such things becomes a choice between its elements.
 
 package opt
 
@@ -31,6 +32,9 @@ type handlePhi struct {
 
 func exposeHandles(u *unit, handles *typeSearch) change {
 	e := handleExposer{Builder: ir.Builder{Func: u.Func}, unit: u, handles: handles}
+	for e.has(func(v ir.Value) bool { at, _ := e.indexOfHandles(v); return at != 0 }) {
+		e.rewrite(e.selectElement)
+	}
 	for e.has(e.isAggregateChoice) {
 		e.rewrite(e.splitChoice)
 	}
@@ -80,6 +84,41 @@ func (e *handleExposer) rewrite(visit func(ir.Value)) {
 			e.SetArg(late.phi, i, extractPart(&e.Builder, e.Arg(late.phi, i), late.part))
 		}
 	}
+}
+
+// indexOfHandles returns which argument of v is the first dynamic index into a local array
+// that holds handles, or 0, and the length of that array.
+func (e *handleExposer) indexOfHandles(v ir.Value) (at int, length uint64) {
+	m := e.Module
+	if e.Op(v) != ir.OpAccess || !isLocalPointer(m, e.Type(v)) {
+		return 0, 0
+	}
+	t := m.Elem(e.Type(e.Arg(v, 0)))
+	for i, index := range e.Args(v)[1:] {
+		member, constant := e.ScalarBits(index)
+		if n, sized := m.NumParts(t); !constant && sized && n <= handleMaxParts && e.handles.in(t) && m.Leaves(t) <= pointerMaxArms {
+			return i + 1, n
+		}
+		t = m.Part(t, uint32(member))
+	}
+	return 0, 0
+}
+
+// selectElement makes such an access a choice between constant indices, so that the array can be promoted.
+func (e *handleExposer) selectElement(v ir.Value) {
+	at, length := e.indexOfHandles(v)
+	if at == 0 {
+		return
+	}
+	args := slices.Clone(e.Args(v))
+	index, t := args[at], e.Type(v)
+	chosen := unsetValue(e.Func, e.unit.Options, t)
+	for i := range length {
+		args[at] = e.Splat(e.Type(index), i)
+		chosen = e.Emit(ir.OpSelect, t, e.Emit(ir.OpIEq, ir.Bool, index, args[at]), e.Emit(ir.OpAccess, t, args...), chosen)
+	}
+	e.Replace(v, chosen)
+	e.changed = true
 }
 
 func (e *handleExposer) isChoice(v ir.Value) bool {

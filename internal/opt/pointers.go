@@ -31,21 +31,17 @@ func pointers(u *unit) change {
 	changed, handles := unchanged, handleSearch(u.Module)
 	for range pointerMaxRounds {
 		round := exposeHandles(u, &handles)
-		if shapes := findPointerShapes(u); shapes != nil {
+		shapes := findPointerShapes(u, &handles)
+		if shapes != nil && shapes.hasMergedUse() {
 			round = max(round, branchOnPointers(shapes))
 		}
-		if round == unchanged {
-			break
-		}
-		if changed = max(changed, round); round == changedFlow {
+		if round == changedFlow {
 			u.flowChanged()
 		}
-		// The old phis are dead, and would keep their variables in memory.
-		if deadCode(u) == changedFlow {
-			changed = changedFlow
-			u.flowChanged()
+		if round != unchanged || shapes != nil {
+			round = max(round, deadCode(u)) // the old phis would keep their variables in memory
 		}
-		if !slices.ContainsFunc(u.Block(ir.Entry).Insts, func(v ir.Value) bool {
+		if changed = max(changed, round); round == unchanged || !slices.ContainsFunc(u.Block(ir.Entry).Insts, func(v ir.Value) bool {
 			return u.Op(v) == ir.OpLocal && handles.in(u.Module.Elem(u.Type(v)))
 		}) {
 			break

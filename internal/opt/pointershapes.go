@@ -40,6 +40,7 @@ type pointerFacts struct {
 
 type pointerShapes struct {
 	*unit
+	handles   *typeSearch
 	facts     []pointerFacts // by value
 	steps     []pointerStepInfo
 	index     map[pointerStep]pointerShape
@@ -47,9 +48,9 @@ type pointerShapes struct {
 	flags     ir.Flags // NonUniform, if any carried pointer is
 }
 
-// findPointerShapes returns nil if there is no pointer that has to go and can.
-func findPointerShapes(u *unit) *pointerShapes {
-	s := &pointerShapes{unit: u, indexType: ir.U32}
+// findPointerShapes returns nil if there is no pointer that has to go.
+func findPointerShapes(u *unit, handles *typeSearch) *pointerShapes {
+	s := &pointerShapes{unit: u, handles: handles, indexType: ir.U32}
 	var all []ir.Value
 	for v := range ir.Value(u.NumValues()) {
 		if u.Op(v) != ir.OpNone && u.Module.Kind(u.Type(v)) == ir.KindPointer && isHandle(u.Module, u.Type(v)) {
@@ -78,9 +79,6 @@ func findPointerShapes(u *unit) *pointerShapes {
 		}
 	}
 	s.markCarried(slices.DeleteFunc(all, func(v ir.Value) bool { return !s.isMerged(v) }))
-	if !s.hasMergedUse() {
-		return nil
-	}
 	return s
 }
 
@@ -203,7 +201,7 @@ func (s *pointerShapes) step(step pointerStep, array ir.Type) pointerShape {
 }
 
 // isOpen reports whether an index into t is left out of the shape. A constant one into an
-// array of bindings is not: a dynamic one would need a capability, and to be uniform.
+// array of bindings or handles is not: a dynamic one would need a capability, or memory.
 func (s *pointerShapes) isOpen(t ir.Type, index ir.Value) bool {
 	m := s.Module
 	if m.Kind(t) == ir.KindStruct {
@@ -211,7 +209,7 @@ func (s *pointerShapes) isOpen(t ir.Type, index ir.Value) bool {
 	}
 	elem := m.Type(m.Elem(t))
 	i, constant := s.ScalarBits(index)
-	isBinding := elem.Kind == ir.KindForeign || elem.Has(spv.DecorationBlock) || elem.Has(spv.DecorationBufferBlock)
+	isBinding := s.handles.in(t) || elem.Has(spv.DecorationBlock) || elem.Has(spv.DecorationBufferBlock)
 	return !isBinding || !constant || i>>32 != 0
 }
 

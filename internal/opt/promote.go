@@ -99,8 +99,8 @@ func promoteOnce(s *localSurvey) {
 func (p *promoter) phiFor(l *localUses) ir.Inst {
 	in := p.Inst(l.value)
 	in.Type = l.typ
-	// In SPIR-V a name is larger than the phi that would bear it.
-	if p.Target == TargetSPIRV || len(p.Module.Note(in.Note).Decorations) > 0 {
+	// In SPIR-V a name takes about as many words as the phi that bears it.
+	if p.Size || len(p.Module.Note(in.Note).Decorations) > 0 {
 		in.Note = 0
 	}
 	return in

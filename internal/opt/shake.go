@@ -22,10 +22,15 @@ func shake(o *Options, m *ir.Module) (change, error) {
 	if s.trimInterfaces() {
 		changed = true
 	}
+	if changed {
+		forgetRemoved(m)
+	}
+	if len(m.Kept) > 0 && !o.PreserveSpecConstants { // then only those that are used are written
+		m.Kept, changed = nil, true
+	}
 	if !changed {
 		return unchanged, nil
 	}
-	forgetRemoved(m)
 	return changedValues, nil
 }
 
@@ -122,7 +127,14 @@ func reachFrom(m *ir.Module, roots ...ir.FuncID) (funcs, globals []bool) {
 
 // shakeFuncs removes the functions that nothing calls. [forgetRemoved] follows it.
 func shakeFuncs(m *ir.Module) (changed bool) {
-	reached, _ := reachFrom(m, rootFuncs(m)...)
+	roots, count := rootFuncs(m), 0
+	for range m.Funcs() {
+		count++
+	}
+	if count == 1 && len(roots) > 0 {
+		return false
+	}
+	reached, _ := reachFrom(m, roots...)
 	for f := range m.Funcs() {
 		if !reached[f.ID] {
 			m.RemoveFunc(f.ID)

@@ -7,6 +7,7 @@ package opt
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/spv"
@@ -24,6 +25,7 @@ func Specialize(m *ir.Module, values map[uint32]uint64, freezeRest bool) error {
 	if s.err != nil || !s.changed {
 		return s.err
 	}
+	m.Kept = slices.DeleteFunc(m.Kept, s.wasFrozen)
 	for f := range m.Funcs() {
 		f.Sweep()
 	}
