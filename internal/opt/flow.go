@@ -47,6 +47,9 @@ func (r *flowRound) run() (changed bool) {
 	if r.foldBranches() {
 		r.prune()
 	}
+	if r.reduceSwitches() {
+		r.prune()
+	}
 	if r.reduceLoops() {
 		r.prune()
 	}
@@ -311,8 +314,12 @@ func (r *flowRound) mayTakeRoles(b, exit ir.Block) bool {
 		(r.isSwitchLike(from) || r.Block(from).Construct == ir.Loop) {
 		return false
 	}
-	// Calls count as convergent, and a continue construct is no place for one that may end the invocation.
-	return !slices.ContainsFunc(r.Block(b).Insts, func(v ir.Value) bool { return r.Effects(v)&ir.Convergent != 0 })
+	// An arm of the exit's own header runs with the invocations that meet there, unless
+	// they meet after a loop. A continue construct is no place for a call, which may end the invocation.
+	together := role == flowRole{continueOf: from} || role == flowRole{mergeOf: from} && r.Block(from).Construct == ir.Selection
+	return !slices.ContainsFunc(r.Block(b).Insts, func(v ir.Value) bool {
+		return r.Op(v) == ir.OpCall || !together && r.Effects(v)&ir.Convergent != 0
+	})
 }
 
 // takeOverBackEdge lets a test at the end of a loop's body skip an empty continue block.

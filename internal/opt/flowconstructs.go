@@ -1,5 +1,5 @@
-// The part of the flow pass that removes constructs: loops that never come round,
-// and regions that nothing leaves early, or that an if inside can stand for.
+// The part of the flow pass that reduces constructs: switches that have two outcomes,
+// loops that never come round, and regions that nothing leaves early, or that an if inside can stand for.
 
 package opt
 
@@ -11,6 +11,34 @@ import (
 
 // flowNesting bounds each walk from a block out through the constructs around it.
 const flowNesting = 16
+
+// reduceSwitches turns a switch on a select between two constants into an if.
+func (r *flowRound) reduceSwitches() (reduced bool) {
+	var s *ir.Structure
+	for b, info := range r.Blocks() {
+		if r.ending(b) != ir.OpSwitch || r.Op(r.Arg(info.Term, 0)) != ir.OpSelect {
+			continue
+		}
+		choice := r.Args(r.Arg(info.Term, 0))
+		yes, knownYes := r.ScalarBits(choice[1])
+		no, knownNo := r.ScalarBits(choice[2])
+		fallsThrough := func(arm ir.Block) bool { return !r.isExit(arm) && !r.isPlain(arm) }
+		if !knownYes || !knownNo || slices.ContainsFunc(info.Succs, fallsThrough) {
+			continue
+		}
+		if s == nil {
+			s = r.Structure(r.tree)
+		}
+		breaksFromInside := func(p ir.Block) bool { return s.Enclosing(p) != b }
+		if r.Target == TargetSPIRV && slices.ContainsFunc(r.Preds(info.Merge), breaksFromInside) {
+			continue
+		}
+		builder := ir.Builder{Func: r.Func, At: b, Source: r.Inst(info.Term).Source}
+		builder.Branch(choice[0], r.succTaken(info, yes), r.succTaken(info, no))
+		reduced = true
+	}
+	return reduced
+}
 
 // reduceLoops turns each loop that never comes round into a region.
 func (r *flowRound) reduceLoops() (reduced bool) {

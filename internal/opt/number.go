@@ -56,6 +56,9 @@ func number(u *unit) change {
 	for _, b := range n.tree.Preorder() {
 		n.visitBlock(b)
 	}
+	if n.facts != nil {
+		n.applyFactsToPhis()
+	}
 	if n.changed != unchanged {
 		u.Sweep()
 	}
@@ -183,6 +186,29 @@ func (n *numberer) applyFacts(v ir.Value) {
 		if holds, known := n.fact(arg); known {
 			n.SetArg(v, i, n.boolean(holds))
 			n.changed = changedValues
+		}
+	}
+}
+
+// applyFactsToPhis gives phis the constant that a condition is on the way to them,
+// which lets a flag that ends a loop be seen to be clear at its start.
+func (n *numberer) applyFactsToPhis() {
+	for b, info := range n.Blocks() {
+		for _, phi := range info.Phis {
+			if n.Type(phi) != ir.Bool {
+				continue
+			}
+			for i, arg := range n.Args(phi) {
+				n.block = info.Preds[i]
+				holds, known := n.fact(arg)
+				if from := n.Block(n.block); n.Op(from.Term) == ir.OpBranch && n.Arg(from.Term, 0) == arg && n.ConstOf(arg) == 0 {
+					holds, known = from.Succs[0] == b, true
+				}
+				if known {
+					n.SetArg(phi, i, n.boolean(holds))
+					n.changed = changedValues
+				}
+			}
 		}
 	}
 }

@@ -176,15 +176,16 @@ func (p *selectsPass) canSelectPhis(d selectsDiamond) bool {
 	return p.Target != TargetSPIRV || saved >= 0
 }
 
-func (p *selectsPass) canSelect(t ir.Type) bool {
-	m := p.Module
+// canSelect reports whether the target can choose between values of a type, and that is cheap.
+func (u *unit) canSelect(t ir.Type) bool {
+	m := u.Module
 	if t.IsScalar() || m.Kind(t) == ir.KindVector {
-		return p.hasValuesOf(t)
+		return u.hasValuesOf(t)
 	}
 	const mostLeaves = 16
 	var room [mostLeaves]ir.Type
-	return p.selectsWholes() && m.Leaves(t) <= mostLeaves &&
-		!slices.ContainsFunc(m.AppendLeafTypes(room[:0], t), func(leaf ir.Type) bool { return !leaf.IsScalar() || !p.hasValuesOf(leaf) })
+	return u.selectsWholes() && m.Leaves(t) <= mostLeaves &&
+		!slices.ContainsFunc(m.AppendLeafTypes(room[:0], t), func(leaf ir.Type) bool { return !leaf.IsScalar() || !u.hasValuesOf(leaf) })
 }
 
 func (p *selectsPass) convert(d selectsDiamond) {

@@ -81,7 +81,7 @@ func simplify(u *unit) change { return newSimplifier(u).run() }
 
 func newSimplifier(u *unit) *simplifier {
 	s := &simplifier{unit: u, floats: u.floatRules(), groups: make([]*simplifyRules, 0, 8)}
-	s.groups = append(s.groups, &integerRules, &logicRules, &selectRules, &compositeRules, &accessRules)
+	s.groups = append(s.groups, &integerRules, &logicRules, &selectRules, &compositeRules, &matrixRules, &accessRules)
 	if s.floats != floatsUnknown {
 		s.groups = append(s.groups, &exactFloatRules)
 	}
@@ -92,6 +92,7 @@ func newSimplifier(u *unit) *simplifier {
 }
 
 func (s *simplifier) run() change {
+	s.splitStructPhis()
 	s.removePhiCycles()
 	s.countUses()
 	order := s.Dominators().ReversePostorder()

@@ -70,6 +70,10 @@ func (b *lawBuilder) vectorOf(scalar ir.Type) ir.Type {
 	return b.Module.Vector(scalar, 2+b.random.IntN(3))
 }
 
+func (b *lawBuilder) matrixOf(column ir.Type, count int) ir.Type {
+	return b.Module.AddType(ir.TypeInfo{Kind: ir.KindMatrix, Elem: column, Count: uint32(count)})
+}
+
 func (b *lawBuilder) otherSignedness(t ir.Type) ir.Type {
 	if scalar := b.Module.ScalarOf(t); scalar.IsInt() {
 		return b.Module.Vector(ir.IntType(scalar.Bits(), !scalar.IsSigned()), b.Module.Lanes(t))
@@ -78,12 +82,12 @@ func (b *lawBuilder) otherSignedness(t ir.Type) ir.Type {
 }
 
 func (b *lawBuilder) resultType() ir.Type {
-	m, scalar := b.Module, b.anyScalar()
+	scalar := b.anyScalar()
 	if signature := b.op.Info().Signature; signature != nil {
 		scalar = b.scalarFor(signature[0])
 	}
-	matrix := m.AddType(ir.TypeInfo{Kind: ir.KindMatrix, Elem: b.vectorOf(ir.F32), Count: 2})
-	if b.op == ir.OpTranspose || b.op >= ir.OpCopy && b.op <= ir.OpInsert && b.random.IntN(3) == 0 {
+	matrix := b.matrixOf(b.vectorOf(ir.F32), 2+b.random.IntN(2))
+	if b.op == ir.OpTranspose || b.op == ir.OpMatrixTimesMatrix || b.op >= ir.OpCopy && b.op <= ir.OpInsert && b.random.IntN(3) == 0 {
 		return matrix
 	}
 	return pick(b.random, scalar, b.vectorOf(scalar))
@@ -174,10 +178,19 @@ func (b *lawBuilder) operandTypes(op ir.Op, t ir.Type) []ir.Type {
 		return []ir.Type{t, scalar, ir.I32}
 	case ir.OpAny, ir.OpAll:
 		return []ir.Type{b.vectorOf(ir.Bool)}
+	case ir.OpVectorTimesMatrix:
+		inner := b.vectorOf(ir.F32)
+		return []ir.Type{inner, b.matrixOf(inner, max(lanes, 2))}
+	case ir.OpMatrixTimesVector:
+		inner := b.vectorOf(ir.F32)
+		return []ir.Type{b.matrixOf(m.Vector(ir.F32, max(lanes, 2)), m.Lanes(inner)), inner}
+	case ir.OpMatrixTimesMatrix:
+		inner := b.vectorOf(ir.F32)
+		return []ir.Type{b.matrixOf(m.Elem(t), m.Lanes(inner)), b.matrixOf(inner, int(m.Type(t).Count))}
 	case ir.OpCopy:
 		return []ir.Type{t}
 	case ir.OpTranspose:
-		return []ir.Type{m.AddType(ir.TypeInfo{Kind: ir.KindMatrix, Elem: m.Vector(scalar, int(m.Type(t).Count)), Count: uint32(m.Lanes(m.Elem(t)))})}
+		return []ir.Type{b.matrixOf(m.Vector(scalar, int(m.Type(t).Count)), m.Lanes(m.Elem(t)))}
 	}
 	signature := op.Info().Signature
 	same := m.Vector(scalar, lanes)
@@ -223,7 +236,7 @@ func (b *lawBuilder) move(op ir.Op, t ir.Type, operand func(i int, t ir.Type) ir
 		whole := b.vectorOf(t)
 		return b.EmitImm(op, t, place(whole), operand(0, whole))
 	case op == ir.OpExtract && scalar.IsFloat() && m.Kind(t) == ir.KindVector:
-		whole := m.AddType(ir.TypeInfo{Kind: ir.KindMatrix, Elem: t, Count: 2})
+		whole := b.matrixOf(t, 2)
 		return b.EmitImm(op, t, place(whole), operand(0, whole))
 	case op == ir.OpExtract || t.IsScalar():
 		return b.leaf("x", t)
@@ -319,7 +332,10 @@ func tryLaw(t *testing.T, random *rand.Rand, op ir.Op, rule *simplifyRule, fast 
 	}
 	before := m.Clone()
 	options := Options{Target: pick(random, TargetCPU, TargetSPIRV), FastMath: fast, Fuse: fast}
-	// Where undefined may be anything, the two sides need not agree on it.
+	// Where undefined may be anything, the two sides agree only if a select does not take it.
+	if op != ir.OpSelect && strings.Contains(rule.law, "select(p, build") {
+		options.Target = TargetCPU
+	}
 	loose := options.Target == TargetSPIRV && b.named[fmt.Sprint("undef", b.Result)] != 0 && op == ir.OpSelect
 	s := newSimplifier(&unit{Func: b.Func, Options: &options})
 	s.fired = func(firedOp ir.Op, fired *simplifyRule) {
@@ -357,7 +373,7 @@ func TestSimplifyLaws(t *testing.T) {
 			for i := range group[op] {
 				rule := &group[op][i]
 				if !strings.Contains(rule.law, " = ") {
-					continue // see TestSimplifyRulesInWords
+					continue // a rule that is stated in words is tested by a file
 				}
 				t.Run(op.String()+"/"+rule.law, func(t *testing.T) {
 					random, types := rand.New(rand.NewPCG(uint64(op), uint64(i))), map[string]bool{}

@@ -16,7 +16,15 @@ var compositeRules = simplifyRules{
 			return x != 0 && (s.Type(x) == s.in.Type && s.become(x) || s.rewrite(ir.OpCopyLogical, x))
 		}},
 	},
-	ir.OpExtract: {{"extract(build(x)) = the part, or an extract from where it came from", (*simplifier).extractAtSource}},
+	ir.OpExtract: {
+		{"extract(build(x)) = the part, or an extract from where it came from", (*simplifier).extractAtSource},
+		{"extract(select(p, build(x), build(y))) = select(p, the part, the part)", func(s *simplifier) bool {
+			if s.Op(s.x) != ir.OpSelect || s.Type(s.Arg(s.x, 0)) != ir.Bool || !s.canSelect(s.in.Type) || s.Module.Kind(s.Type(s.x)) == ir.KindVector && !s.once(s.x) {
+				return false
+			}
+			return s.rewrite(ir.OpSelect, s.Arg(s.x, 0), s.existingPart(s.Arg(s.x, 1)), s.existingPart(s.Arg(s.x, 2)))
+		}},
+	},
 	ir.OpInsert: {
 		{"insert(x, extract(x)) = x", func(s *simplifier) bool {
 			return s.inside(s.y, ir.OpExtract) == s.x && s.Imm(s.y) == s.in.Imm && s.become(s.x)
@@ -79,16 +87,30 @@ func isPathPrefix(prefix, path []uint32) bool {
 	return len(prefix) <= len(path) && slices.Equal(prefix, path[:len(prefix)])
 }
 
-func (s *simplifier) extractAtSource() bool {
-	var room [8]uint32
-	source, path := s.x, append(room[:0], s.Path(s.v)...)
+// tracePart follows a part of v back as far as it can. It overwrites path.
+func (s *simplifier) tracePart(v ir.Value, path []uint32) (source ir.Value, rest []uint32) {
 	for i := 0; i < compositeReach && len(path) > 0; i++ {
-		next, rest := s.partSource(source, path)
-		if next == 0 {
+		if source, rest = s.partSource(v, path); source == 0 {
 			break
 		}
-		source, path = next, rest
+		v, path = source, rest
 	}
+	return v, path
+}
+
+// existingPart returns the part of v that the current extract names, if that takes no instruction; or 0.
+func (s *simplifier) existingPart(v ir.Value) ir.Value {
+	var room [8]uint32
+	source, path := s.tracePart(v, append(room[:0], s.Path(s.v)...))
+	if len(path) == 0 {
+		return source
+	}
+	return s.foldValues(ir.Inst{Op: ir.OpExtract, Type: s.in.Type, Imm: s.Module.AddPath(path...)}, source)
+}
+
+func (s *simplifier) extractAtSource() bool {
+	var room [8]uint32
+	source, path := s.tracePart(s.x, append(room[:0], s.Path(s.v)...))
 	switch {
 	case len(path) == 0:
 		return s.copyOf(source)

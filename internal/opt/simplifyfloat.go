@@ -70,7 +70,6 @@ var exactFloatRules = simplifyRules{
 	ir.OpRoundEven: {wholeStaysWhole},
 	ir.OpFToS:      {conversionTruncates},
 	ir.OpFToU:      {conversionTruncates},
-	ir.OpTranspose: {undoesItself},
 	ir.OpFConvert: {
 		{"fconvert(fconvert(x)) = fconvert(x), if the first one widens", func(s *simplifier) bool {
 			x := s.inside(s.x, ir.OpFConvert)

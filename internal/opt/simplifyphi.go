@@ -95,3 +95,70 @@ func (s *simplifier) foldPhi(phi ir.Value, fold func(arg ir.Value) ir.Value) boo
 	s.SetInst(phi, in)
 	return s.become(phi)
 }
+
+// splitStructPhis gives each member its own phi, where a small struct is only ever
+// put together before a phi and taken apart after it. The sweep then removes the
+// extracts and constructs that this adds, and the phis of members that do not change.
+func (s *simplifier) splitStructPhis() {
+	var phis []ir.Value
+	for _, info := range s.Blocks() {
+		for _, phi := range info.Phis {
+			if s.mergesSmallStructs(phi) {
+				phis = append(phis, phi)
+			}
+		}
+	}
+	if len(phis) == 0 {
+		return
+	}
+	neededWhole := make([]bool, s.NumValues())
+	for _, info := range s.Blocks() {
+		for v := range info.All() {
+			if op := s.Op(v); op != ir.OpExtract && op != ir.OpInsert && op != ir.OpPhi && op != ir.OpSelect && !s.onlyDescribes(v) {
+				for _, arg := range s.Args(v) {
+					neededWhole[arg] = true
+				}
+			}
+		}
+	}
+	for _, phi := range phis {
+		if !neededWhole[phi] {
+			s.splitPhi(phi)
+		}
+	}
+	if s.changed != unchanged {
+		s.Sweep()
+	}
+}
+
+func (s *simplifier) mergesSmallStructs(phi ir.Value) bool {
+	const mostMembers = 4
+	info := s.Module.Type(s.Type(phi))
+	if info.Kind != ir.KindStruct || len(info.Members) == 0 || len(info.Members) > mostMembers ||
+		slices.ContainsFunc(info.Members, func(m ir.Member) bool { return !s.canSelect(m.Type) }) {
+		return false
+	}
+	return !slices.ContainsFunc(s.Args(phi), func(arg ir.Value) bool {
+		op := s.Op(arg)
+		return op != ir.OpConstruct && op != ir.OpInsert && op != ir.OpPhi && op != ir.OpSelect && !s.isPlainConst(arg)
+	})
+}
+
+func (s *simplifier) splitPhi(phi ir.Value) {
+	in, b := s.Inst(phi), s.BlockOf(phi)
+	info, members := s.Block(b), s.Module.Type(in.Type).Members
+	parts, args := make([]ir.Value, len(members)), make([]ir.Value, len(info.Preds))
+	for i, member := range members {
+		for j, from := range info.Preds {
+			end := ir.Builder{Func: s.Func, At: from, Source: in.Source}
+			args[j] = end.Extract(s.Arg(phi, j), uint32(i))
+		}
+		parts[i] = s.Append(b, s.New(ir.Inst{Op: ir.OpPhi, Flags: in.Flags, Type: member.Type, Source: in.Source}, args...))
+	}
+	in.Op = ir.OpConstruct
+	whole := s.New(in, parts...)
+	s.SetBlockOf(whole, b)
+	info.Insts = slices.Insert(info.Insts, 0, whole)
+	s.Replace(phi, whole)
+	s.changed = changedValues
+}
