@@ -185,33 +185,44 @@ func counterStep(u *unit, header ir.Block, back int, v ir.Value) uint64 {
 // openSingleRounds turns each loop without a back edge into a region that a break
 // leaves, around one that a continue leaves.
 func openSingleRounds(u *unit) (changed bool) {
-	var regions []ir.Block
+	var loops []ir.Block
 	for b, info := range u.Blocks() {
 		if info.Construct == ir.Loop && u.backEdge(b) < 0 {
-			regions = append(regions, b)
+			loops = append(loops, b)
 		}
 	}
-	if len(regions) == 0 {
+	if len(loops) == 0 {
 		return false
 	}
-	tree := u.Structure(u.Dominators())
-	for _, header := range slices.Clone(regions) {
-		info, round := u.Block(header), u.NewBlock()
-		inner := u.Block(round)
-		if c := info.Continue; c != 0 && c != header && tree.MergeOf(c) == 0 {
-			inner.Header, regions = ir.Header{Construct: ir.Selection, Merge: c}, append(regions, round)
-		}
-		inner.Term, inner.Succs = info.Term, info.Succs
-		u.SetBlockOf(inner.Term, round)
-		for _, s := range inner.Succs {
-			preds := u.Preds(s)
-			preds[slices.Index(preds, header)] = round
-		}
-		info.Term, info.Succs, info.Header = 0, nil, ir.Header{Construct: ir.Selection, Merge: info.Merge}
-		builder := ir.Builder{Func: u.Func, At: header, Source: u.Inst(inner.Term).Source}
-		builder.Jump(round)
+	r, tree := flowRound{flowGraph: newFlowGraph(u)}, u.Structure(u.Dominators())
+	if r.tree = u.Dominators(); u.Target == TargetSPIRV { // which has to write some regions as such loops
+		loops = slices.DeleteFunc(loops, func(b ir.Block) bool { return !r.canBeRegion(tree, b) })
 	}
-	u.flowChanged()
-	u.dropRegions(regions)
-	return true
+	for _, header := range loops {
+		info := u.Block(header)
+		splitOffEnding(u, header)
+		if c := info.Continue; c != 0 && c != header && tree.MergeOf(c) == 0 {
+			u.Block(splitOffEnding(u, header)).Header = ir.Header{Construct: ir.Selection, Merge: c}
+		}
+		info.Header = ir.Header{Construct: ir.Selection, Merge: info.Merge}
+	}
+	if len(loops) > 0 {
+		u.dropRegions()
+	}
+	return len(loops) > 0
+}
+
+// splitOffEnding moves the jump or the branch of b to a new block, to which b then jumps.
+func splitOffEnding(u *unit, b ir.Block) ir.Block {
+	info, rest := u.Block(b), u.NewBlock()
+	moved := u.Block(rest)
+	moved.Term, moved.Succs, info.Term, info.Succs = info.Term, info.Succs, 0, nil
+	u.SetBlockOf(moved.Term, rest)
+	for _, s := range moved.Succs {
+		preds := u.Preds(s)
+		preds[slices.Index(preds, b)] = rest
+	}
+	builder := ir.Builder{Func: u.Func, At: b, Source: u.Inst(moved.Term).Source}
+	builder.Jump(rest)
+	return rest
 }

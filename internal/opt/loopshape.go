@@ -159,31 +159,11 @@ func (c *tripCounter) round() {
 	}
 }
 
-// dropRegions makes plain code of each of the given selections that control only
-// leaves at its end. None of them may branch two ways inside its construct.
-func (u *unit) dropRegions(regions []ir.Block) {
-	dom := u.Dominators()
-	tree := u.Structure(dom)
-	regions = slices.DeleteFunc(regions, func(b ir.Block) bool { return u.Block(b) == nil })
-	slices.SortFunc(regions, func(a, b ir.Block) int { return dom.Depth(b) - dom.Depth(a) })
-	heir := make([]ir.Block, u.NumBlocks()) // of a dropped region: a construct further out
-	for _, header := range regions {
-		info := u.Block(header)
-		if info.Merge != 0 {
-			last := u.onlyWayInto(info.Merge)
-			if last == 0 || slices.ContainsFunc(u.Succs(last), func(s ir.Block) bool { return s != info.Merge && tree.Contains(header, s) }) {
-				continue
-			}
-			around := tree.Enclosing(last)
-			for heir[around] != 0 {
-				around = heir[around]
-			}
-			if around != header {
-				continue
-			}
-		}
-		info.Header, heir[header] = ir.Header{}, tree.Parent(header)
-	}
+// dropRegions follows a change of flow, and removes the regions that nothing leaves early.
+func (u *unit) dropRegions() {
+	u.flowChanged()
+	r := flowRound{flowGraph: newFlowGraph(u), tree: u.Dominators()}
+	r.reduceRegions()
 }
 
 // onlyWayInto returns the predecessor of b, back edges aside, or 0 if there are several.

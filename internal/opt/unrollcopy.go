@@ -23,7 +23,6 @@ type unrollCopier struct {
 	args    []ir.Value
 	consts  []ir.Const
 
-	regions  []ir.Block
 	escaping []ir.Value              // of this loop
 	variable []ssa.Var               // by old value: one more than its variable, if it escapes
 	dead     []ir.BlockInfo          // what the headers held
@@ -84,7 +83,6 @@ func (c *unrollCopier) unrollLoop() {
 	start := c.newBlock(plan.header)
 	builder := ir.Builder{Func: c.Func, At: plan.header, Source: c.Inst(old.Term).Source}
 	builder.Jump(start)
-	c.regions = append(c.regions, plan.header)
 	for round := 0; start != 0; round++ {
 		for i, phi := range old.Phis {
 			c.value[phi] = carried[i]
@@ -102,7 +100,13 @@ func (c *unrollCopier) unrollLoop() {
 // copyRound leaves in block[header] the start of the next round, if there is one.
 func (c *unrollCopier) copyRound(header *ir.BlockInfo, start ir.Block, last bool) {
 	plan := c.plan
-	c.copyBlock(plan.header, header, start, last)
+	top := start
+	if plan.continues != 0 && len(header.Succs) > 1 { // the header of a region ends in a jump
+		top = c.newBlock(plan.header)
+		builder := ir.Builder{Func: c.Func, At: start, Source: c.Inst(header.Term).Source}
+		builder.Jump(top)
+	}
+	c.copyBlock(plan.header, header, top, last)
 	for _, b := range plan.blocks[1:] {
 		if to := c.block[b]; to != 0 {
 			c.copyPhis(b, to)
@@ -115,13 +119,12 @@ func (c *unrollCopier) copyRound(header *ir.BlockInfo, start ir.Block, last bool
 	c.waiting = c.waiting[:0]
 	if plan.continues != 0 && c.block[plan.continues] != 0 {
 		c.Block(start).Header = ir.Header{Construct: ir.Selection, Merge: c.block[plan.continues]}
-		c.regions = append(c.regions, start)
 	}
 	for _, b := range plan.blocks[1:] {
 		if h := c.Block(b).Header; c.block[b] != 0 && h.Construct != ir.NoConstruct {
 			h.Merge, h.Continue = c.block[h.Merge], c.block[h.Continue]
 			if h.Construct == ir.Selection && c.Op(c.Block(c.block[b]).Term) == ir.OpJump {
-				h.Control, c.regions = nil, append(c.regions, c.block[b])
+				h.Control = nil
 			}
 			c.Block(c.block[b]).Header = h
 		}
@@ -305,8 +308,7 @@ func (c *unrollCopier) finish() {
 		}
 	}
 	c.Sweep()
-	c.flowChanged()
-	c.dropRegions(c.regions)
+	c.dropRegions()
 }
 
 // repair gives each use after a loop the copy from the round that left.
