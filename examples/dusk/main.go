@@ -41,7 +41,8 @@ func run(output string, width, height int) error {
 	}
 	defer kernel.Close()
 	if why := kernel.Fallback(); why != nil {
-		log.Print("using the interpreter, which is slow: ", why)
+		log.Print("painting a small picture, since the interpreter is slow: ", why)
+		width, height = min(width, 256), min(height, 144)
 	}
 	compiled := time.Now()
 

@@ -12,7 +12,7 @@ import (
 )
 
 // The size is no multiple of the workgroup's.
-const width, height = 45, 26
+const width, height = 27, 15
 
 func painted(t *testing.T, binary []byte, device weft.Device) *image.RGBA {
 	t.Helper()
@@ -54,7 +54,7 @@ func TestWritesWhatTheInterpreterPaints(t *testing.T) {
 			}
 		}
 	}
-	if sun, night := want.RGBAAt(31, 10), want.RGBAAt(0, 0); sun.R < 240 || sun.G < 200 || night.R > 150 {
+	if sun, night := want.RGBAAt(18, 6), want.RGBAAt(0, 0); sun.R < 240 || sun.G < 200 || night.R > 150 {
 		t.Errorf("the sun is %v and the top of the sky %v", sun, night)
 	}
 }

@@ -142,7 +142,7 @@ var errTooLarge = errors.New("it is too large: a buffer holds at most 8184 MiB")
 func byteCount(elemSize int, shape ...int) (uint64, error) {
 	total := uint64(elemSize)
 	for _, n := range shape {
-		if n != 0 && total > launch.MaxBufferBytes/uint64(n) {
+		if n < 0 || n > 0 && total > launch.MaxBufferBytes/uint64(n) {
 			return 0, errTooLarge
 		}
 		total *= uint64(n)
