@@ -39,7 +39,8 @@ func (s LaneSet) Len() int { return bits.OnesCount16(uint16(s)) }
 // All yields the lanes in order.
 func (s LaneSet) All() iter.Seq[int] {
 	return func(yield func(int) bool) {
-		for ; s != 0 && yield(bits.TrailingZeros16(uint16(s))); s &= s - 1 {
+		for rest := s; rest != 0 && yield(bits.TrailingZeros16(uint16(rest))); {
+			rest &= rest - 1
 		}
 	}
 }
