@@ -36,11 +36,12 @@ const (
 	SMulHi
 	UDiv
 	SDiv
-	Test   // a, b: all ones if Cond holds, else zero
-	Choose // a, b, yes, no: by Cond
-	Index  // pointer, scalar: the pointer plus Imm times the sign-extended scalar
-	Load   // pointer
-	Store  // pointer, scalar
+	Test      // a, b: all ones if Cond holds, else zero
+	Choose    // a, b, yes, no: by Cond; these two may be pointers
+	Index     // pointer, scalar: the pointer plus Imm times the sign-extended scalar
+	Load      // pointer
+	LoadFixed // pointer, to a word that does not change during a call
+	Store     // pointer, scalar
 
 	// A mask is a vector in which each lane is all ones or zero.
 
@@ -189,7 +190,7 @@ var CommonOps = [FirstTargetOp]OpInfo{
 	UMulHi: {Name: "umulhi", Commutative: true}, SMulHi: {Name: "smulhi", Commutative: true},
 	UDiv: {Name: "udiv"}, SDiv: {Name: "sdiv"},
 	Test: {Name: "test"}, Choose: {Name: "choose"}, Index: {Name: "index"},
-	Load: {Name: "load", Effect: Reading}, Store: {Name: "store", Effect: Writing},
+	Load: {Name: "load", Effect: Reading}, LoadFixed: {Name: "loadfixed"}, Store: {Name: "store", Effect: Writing},
 
 	Broadcast: {Name: "broadcast"}, FirstLane: {Name: "firstlane"}, MaskBits: {Name: "maskbits"},
 	VAnd: {Name: "vand", Commutative: true}, VAndNot: {Name: "vandnot"},

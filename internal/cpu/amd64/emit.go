@@ -1,0 +1,238 @@
+package amd64
+
+// Encoding of a function whose values have places: the order of its blocks, its
+// branches, and the ways in and out.
+
+import (
+	endian "encoding/binary"
+	"slices"
+
+	"github.com/weft/weft/internal/cpu/amd64/x86"
+	"github.com/weft/weft/internal/cpu/frame"
+	"github.com/weft/weft/internal/cpu/mir"
+	"github.com/weft/weft/internal/cpu/regalloc"
+)
+
+const loopAlignment = 32
+
+type emitter struct {
+	x86.Assembler
+	f      *mir.Func
+	places []regalloc.Place
+	frames frame.Frames
+
+	labels               []x86.Label // by block
+	pool, pause, abandon x86.Label
+	constants            []mir.Words // the pool: those of the function that are in use
+	placeOf              []int32     // one more than where in the pool each of the function's is
+	outOfLine            []func()
+}
+
+// Encode returns the machine code of an allocated function. Its entry is its first byte.
+func (Target) Encode(f *mir.Func, places []regalloc.Place, frames frame.Frames) []byte {
+	e := &emitter{f: f, places: places, frames: frames, labels: make([]x86.Label, f.NumBlocks()), placeOf: make([]int32, len(f.Vectors))}
+	e.pool, e.pause, e.abandon = e.NewLabel(), e.NewLabel(), e.NewLabel()
+	order := e.layOut()
+	resume := e.prologue()
+	for i, b := range order {
+		if e.isLoopHeader(b) {
+			e.Align(loopAlignment)
+		}
+		e.Bind(e.labels[b])
+		for _, v := range f.Block(b).Insts {
+			e.instruction(v)
+		}
+		var next x86.Label
+		if i+1 < len(order) {
+			next = e.labels[order[i+1]]
+		}
+		e.terminator(f.Block(b), next)
+	}
+	for _, emit := range e.outOfLine {
+		emit()
+	}
+	e.exits(resume)
+	e.Align(mir.VectorBytes)
+	e.Bind(e.pool)
+	var bytes [mir.VectorBytes]byte
+	for _, words := range e.constants {
+		for i, w := range words {
+			endian.LittleEndian.PutUint32(bytes[4*i:], uint32(w))
+		}
+		e.Data(bytes[:])
+	}
+	return e.Finish()
+}
+
+// layOut orders the blocks, cold ones last. One that only jumps takes its target's label.
+func (e *emitter) layOut() []mir.Block {
+	var hot, cold []mir.Block
+	for _, b := range e.f.Order {
+		switch {
+		case e.onlyJumps(b):
+			continue
+		case e.f.Block(b).Cold:
+			cold = append(cold, b)
+		default:
+			hot = append(hot, b)
+		}
+		e.labels[b] = e.NewLabel()
+	}
+	for _, b := range slices.Backward(e.f.Order) { // a loop's header polls, so it has a label by now
+		if e.labels[b] == 0 {
+			e.labels[b] = e.labels[e.f.Succs(b)[0]]
+		}
+	}
+	return append(hot, cold...)
+}
+
+func (e *emitter) onlyJumps(b mir.Block) bool {
+	info := e.f.Block(b)
+	return b != e.f.Order[0] && e.f.Op(info.Term) == mir.Jump && !slices.ContainsFunc(info.Insts, func(v mir.Value) bool {
+		return e.f.Op(v) != mir.Move || e.places[v] != e.places[e.f.Args(v)[0]]
+	})
+}
+
+func (e *emitter) isLoopHeader(b mir.Block) bool {
+	return slices.ContainsFunc(e.f.Block(b).Insts, func(v mir.Value) bool { return e.f.Op(v) == mir.Poll })
+}
+
+func (e *emitter) terminator(info *mir.BlockInfo, next x86.Label) {
+	var target x86.Label
+	switch e.f.Op(info.Term) {
+	case mir.Exit:
+		e.leave(frame.Done)
+		return
+	case mir.Jump:
+		target = e.labels[info.Succs[0]]
+	case mir.Branch:
+		cond, yes, no := e.compare(info.Term), e.labels[info.Succs[0]], e.labels[info.Succs[1]]
+		if yes == next {
+			cond, yes, no = cond.Not(), no, yes
+		}
+		e.Jcc(cond, yes)
+		target = no
+	}
+	if target != next {
+		e.Jmp(target)
+	}
+}
+
+func inContext(offset int32) x86.Operand { return x86.At(contextReg, offset) }
+
+// prologue takes the context in RDI. It returns the label that a paused call goes on from.
+func (e *emitter) prologue() (resume x86.Label) {
+	resume = e.NewLabel()
+	e.Push(x86.RBP)
+	e.Op(x86.Mov, x86.S64, x86.R(contextReg), x86.R(x86.RDI))
+	e.Op(x86.Mov, x86.S32, x86.R(budgetReg), inContext(frame.BudgetAt))
+	e.OpImm(x86.Cmp, x86.S64, inContext(frame.ResumeAt), 0)
+	e.Jcc(x86.NotEqual, resume)
+	e.Op(x86.Lea, x86.S64, x86.R(frameReg), inContext(e.frames.First))
+	if e.frames.Count == 1 {
+		return resume
+	}
+	start, again := e.NewLabel(), e.NewLabel()
+	e.OpImm(x86.Mov, x86.S32, inContext(frame.ArrivedAt), 0)
+	e.Op(x86.Lea, x86.S64, x86.R(x86.RAX), x86.AtLabel(start))
+	e.Op(x86.Lea, x86.S64, x86.R(x86.RCX), inContext(e.frames.End()))
+	e.Bind(again)
+	e.OpImm(x86.Sub, x86.S64, x86.R(x86.RCX), e.frames.Bytes)
+	e.Op(x86.Mov, x86.S64, x86.At(x86.RCX, frame.FrameResumeAt), x86.R(x86.RAX))
+	e.OpImm(x86.Mov, x86.S32, x86.At(x86.RCX, frame.FrameAwaitsAt), 0)
+	e.Op(x86.Cmp, x86.S64, x86.R(x86.RCX), x86.R(frameReg))
+	e.Jcc(x86.NotEqual, again)
+	e.Bind(start)
+	return resume
+}
+
+func (e *emitter) leave(status frame.Status) {
+	e.Op(x86.Mov, x86.S32, inContext(frame.BudgetAt), x86.R(budgetReg))
+	e.MovImm(x86.RAX, uint64(status))
+	e.Op0(x86.Vzeroupper)
+	e.Pop(x86.RBP)
+	e.Ret()
+}
+
+// exits emits the code that abandons a chunk, that pauses at the address in RAX, and that resumes.
+func (e *emitter) exits(resume x86.Label) {
+	eachRegister := func(scalar, vector func(reg x86.Reg, saved x86.Operand)) {
+		for i, reg := range append([]x86.Reg{frameReg}, scalarRegs...) {
+			scalar(reg, inContext(frame.ScalarsAt+8*int32(i)))
+		}
+		for reg := x86.Y0; reg < spareVec; reg++ {
+			vector(reg, inContext(frame.VectorsAt+mir.VectorBytes*int32(reg-x86.Y0)))
+		}
+	}
+	e.Bind(e.abandon)
+	e.leave(frame.Abandoned)
+
+	e.Bind(e.pause)
+	e.Op(x86.Mov, x86.S64, inContext(frame.ResumeAt), x86.R(x86.RAX))
+	eachRegister(
+		func(reg x86.Reg, saved x86.Operand) { e.Op(x86.Mov, x86.S64, saved, x86.R(reg)) },
+		func(reg x86.Reg, saved x86.Operand) { e.VecStore(x86.Vmovups, x86.S256, saved, reg) })
+	e.leave(frame.Paused)
+
+	e.Bind(resume)
+	eachRegister(
+		func(reg x86.Reg, saved x86.Operand) { e.Op(x86.Mov, x86.S64, x86.R(reg), saved) },
+		func(reg x86.Reg, saved x86.Operand) { e.Vec2(x86.Vmovups, x86.S256, reg, saved) })
+	e.JmpIndirect(inContext(frame.ResumeAt))
+}
+
+// unless goes to code after the function when cond holds, and comes back after what usual emits.
+func (e *emitter) unless(cond x86.Cond, usual func(), rare func(back x86.Label)) {
+	away, back := e.NewLabel(), e.NewLabel()
+	e.Jcc(cond, away)
+	usual()
+	e.Bind(back)
+	e.outOfLine = append(e.outOfLine, func() {
+		e.Bind(away)
+		rare(back)
+	})
+}
+
+func (e *emitter) poll(cost int32) {
+	e.OpImm(x86.Sub, x86.S32, x86.R(budgetReg), cost)
+	e.unless(x86.Less, func() {}, func(back x86.Label) {
+		e.Op(x86.Lea, x86.S64, x86.R(x86.RAX), x86.AtLabel(back))
+		e.Jmp(e.pause)
+	})
+}
+
+// barrier notes where this chunk goes on, and passes control to the next frame in the ring.
+func (e *emitter) barrier() {
+	after := e.NewLabel()
+	e.Op(x86.Lea, x86.S64, x86.R(x86.RAX), x86.AtLabel(after))
+	e.Op(x86.Mov, x86.S64, x86.At(frameReg, frame.FrameResumeAt), x86.R(x86.RAX))
+	e.OpImm(x86.Add, x86.S64, x86.R(frameReg), e.frames.Bytes)
+	e.Op(x86.Lea, x86.S64, x86.R(x86.RAX), inContext(e.frames.End()))
+	e.Op(x86.Cmp, x86.S64, x86.R(frameReg), x86.R(x86.RAX))
+	last := e.NewLabel()
+	e.Jcc(x86.Equal, last)
+	e.JmpIndirect(x86.At(frameReg, frame.FrameResumeAt))
+	e.Bind(last)
+	e.Op(x86.Lea, x86.S64, x86.R(frameReg), inContext(e.frames.First))
+	e.JmpIndirect(x86.At(frameReg, frame.FrameResumeAt))
+	e.Bind(after)
+}
+
+// join counts arrivals, because a chunk that returned early has passed fewer barriers than the rest.
+func (e *emitter) join(offset, bytes int32) {
+	wait, awaits, arrived := e.NewLabel(), x86.At(frameReg, frame.FrameAwaitsAt), inContext(frame.ArrivedAt)
+	behind := func() {
+		e.Op(x86.Mov, x86.S32, x86.R(x86.RAX), arrived)
+		e.Op(x86.Cmp, x86.S32, x86.R(x86.RAX), awaits)
+		e.Jcc(x86.Sign, wait)
+	}
+	e.OpImm(x86.Add, x86.S32, awaits, e.frames.Count)
+	e.OpImm(x86.Add, x86.S32, arrived, 1)
+	if bytes > 0 {
+		behind()
+		e.clear(contextReg, offset, bytes)
+	}
+	e.Bind(wait)
+	e.barrier()
+	behind()
+}

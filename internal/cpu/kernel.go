@@ -1,0 +1,121 @@
+package cpu
+
+// The life of compiled code.
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"runtime"
+	"sync"
+	"sync/atomic"
+
+	"github.com/weft/weft/internal/cpu/execmem"
+	"github.com/weft/weft/internal/cpu/frame"
+	"github.com/weft/weft/internal/launch"
+)
+
+// ErrClosed is the result of running a kernel that was closed.
+var ErrClosed = errors.New("the kernel is closed")
+
+// Kernel is compiled code. It is safe to run from many goroutines.
+type Kernel struct {
+	*programs
+	closed  atomic.Bool
+	cleanup runtime.Cleanup
+}
+
+// programs is apart from the kernel, so that it can be freed once that is garbage.
+type programs struct {
+	holders atomic.Int64 // the kernel until it is closed, and each run
+	usual   *program
+
+	// Few kernels ever meet a buffer that ends inside an element, so the code for
+	// those is compiled when the first comes.
+	once          sync.Once
+	compileRagged func() (*program, error)
+	ragged        *program
+	raggedErr     error
+}
+
+// program is a kernel compiled for one way of checking bounds.
+type program struct {
+	layout   *frame.Layout
+	versions []version // the last never guesses
+	code     *execmem.Region
+	workers  sync.Pool
+}
+
+type version struct {
+	frame.Geometry
+	frames frame.Frames
+	entry  uintptr // in the program's code
+}
+
+func newKernel(usual *program, compileRagged func() (*program, error)) *Kernel {
+	k := &Kernel{programs: &programs{usual: usual, compileRagged: compileRagged}}
+	k.holders.Store(1)
+	k.cleanup = runtime.AddCleanup(k, (*programs).release, k.programs)
+	return k
+}
+
+// Close frees the code, as soon as the runs under way have ended.
+func (k *Kernel) Close() {
+	if !k.closed.Swap(true) {
+		k.cleanup.Stop()
+		k.release()
+	}
+	runtime.KeepAlive(k)
+}
+
+// hold fails once the code is freed.
+func (p *programs) hold() bool {
+	for n := p.holders.Load(); n > 0; n = p.holders.Load() {
+		if p.holders.CompareAndSwap(n, n+1) {
+			return true
+		}
+	}
+	return false
+}
+
+func (p *programs) release() {
+	if p.holders.Add(-1) > 0 {
+		return
+	}
+	if p.usual.code.Free(); p.ragged != nil {
+		p.ragged.code.Free()
+	}
+}
+
+// Run runs a dispatch. If ctx ends first, it returns ctx's error, and the buffers hold a partial result.
+func (k *Kernel) Run(ctx context.Context, d *launch.Dispatch) error {
+	held := !k.closed.Load() && k.hold()
+	if runtime.KeepAlive(k); !held {
+		return ErrClosed
+	}
+	defer k.release()
+	p := k.usual
+	if !p.suits(d) {
+		k.once.Do(func() { k.ragged, k.raggedErr = k.compileRagged() })
+		if p = k.ragged; p == nil {
+			return fmt.Errorf("compiling for a buffer that ends inside an element failed: %w", k.raggedErr)
+		}
+	}
+	return p.run(ctx, d)
+}
+
+// suits reports whether the buffers are as code that is not ragged assumes.
+func (p *program) suits(d *launch.Dispatch) bool {
+	size := func(buffer uint32) uint64 { return uint64(len(d.Data(p.layout.Buffers[buffer].Slot))) }
+	for i, buffer := range p.layout.Buffers {
+		if size(uint32(i)) < buffer.MinBytes {
+			return false
+		}
+	}
+	for _, of := range p.layout.Lengths {
+		if bytes := size(of.Buffer); bytes > uint64(of.Offset) && (bytes-uint64(of.Offset))%uint64(of.Stride) != 0 {
+			return false
+		}
+	}
+	return true
+}

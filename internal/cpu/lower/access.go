@@ -1,0 +1,241 @@
+package lower
+
+// Each scalar is accessed on its own, under a condition that keeps it in bounds.
+// The vectorizer puts neighbours together again.
+
+import (
+	"github.com/weft/weft/internal/cpu/frame"
+	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/launch"
+)
+
+const (
+	// maxOffset keeps an address's constant part within an instruction's displacement.
+	maxOffset = 1 << 28
+	// maxUnrolledClear is the most words that are zeroed without a loop.
+	maxUnrolledClear = 16
+)
+
+// place is where one scalar is.
+type place struct {
+	ir.Address
+	index, valid ir.Value
+}
+
+// eachScalar visits the scalars that p points to, in the order of their leaves.
+func (l *lowering) eachScalar(p pointer, visit func(pointer)) {
+	m := l.source.Module
+	if l.err != nil || m.Leaves(p.pointee) == 0 {
+		return
+	}
+	if !m.IsComposite(p.pointee) {
+		visit(p)
+		return
+	}
+	n, _ := m.NumParts(p.pointee)
+	for i := range uint32(n) {
+		l.eachScalar(l.part(p, i), visit)
+	}
+}
+
+// locate fails for a scalar that is out of bounds whatever happens.
+func (l *lowering) locate(p pointer) (at place, found bool) {
+	if p.outside || p.offset >= launch.MaxBufferBytes {
+		return at, false
+	}
+	terms := p.terms
+	if p.element.stride != 0 {
+		terms = append([]term{p.element.term}, terms...)
+	}
+	misaligned := p.offset%4 != 0
+	for _, t := range terms {
+		misaligned = misaligned || t.stride%4 != 0
+	}
+	if misaligned {
+		l.fail("a 32-bit value in a buffer is not at a multiple of 4 bytes")
+	}
+	at = place{Address: ir.Address{Space: p.space, Buffer: p.buffer, Scale: 4}, index: l.word(0), valid: p.valid}
+	byWord := p.offset >= maxOffset || p.space == ir.SpaceBuffer && l.Ragged
+	if len(terms) == 1 && !byWord {
+		at.index, at.Scale = terms[0].index, terms[0].stride
+	} else {
+		for i, t := range terms {
+			if words := l.withWord(ir.OpIMul, t.index, t.stride/4); i == 0 {
+				at.index = words
+			} else {
+				at.index = l.add(at.index, words)
+			}
+		}
+	}
+	if at.Offset = uint32(p.offset); byWord {
+		at.index, at.Offset = l.withWord(ir.OpIAdd, at.index, uint32(p.offset/4)), 0
+	}
+	l.bound(p, &at)
+	if at.valid == 0 {
+		at.valid = l.constant(ir.Bool, 1)
+	}
+	return at, true
+}
+
+// bound accounts for the end of memory that the host provides.
+func (l *lowering) bound(p pointer, at *place) {
+	end := p.offset + p.reach + 4
+	below := func(index, limit ir.Value) { at.valid = l.both(at.valid, l.op(ir.OpULt, ir.Bool, index, limit)) }
+	switch element := p.element; {
+	case p.space == ir.SpaceConstant && p.buffer == frame.PushPart:
+		if end > maxConstantBytes {
+			l.fail("the push constants take more than %d bytes", maxConstantBytes)
+		}
+		l.needs.PushBytes = max(l.needs.PushBytes, uint32(end))
+	case p.space != ir.SpaceBuffer:
+	case element.stride != 0 && end-element.start > uint64(element.stride):
+		l.fail("the elements of a runtime array are larger than its stride of %d bytes", element.stride)
+	case l.Ragged:
+		if element.stride > 4 { // or else the index in words could wrap
+			below(element.index, l.word(uint32(launch.MaxBufferBytes/uint64(element.stride)+1)))
+		} else if element.stride != 0 && p.offset != 0 {
+			below(element.index, l.word(launch.MaxBufferBytes/4))
+		}
+		below(at.index, l.length(frame.Length{Buffer: p.buffer, Stride: 4}))
+	case element.stride != 0:
+		below(element.index, l.length(frame.Length{Buffer: p.buffer, Offset: uint32(element.start), Stride: element.stride}))
+	default:
+		buffer := &l.needs.Buffers[p.buffer]
+		buffer.MinBytes = max(buffer.MinBytes, end)
+	}
+}
+
+func (l *lowering) access(op ir.Op, t ir.Type, at place, values ...ir.Value) ir.Value {
+	args := append(append(make([]ir.Value, 0, 4), at.index, at.valid), values...)
+	return l.EmitImm(op, t, l.Module.AddAddress(at.Address), args...)
+}
+
+// usable reports whether p may be read, and written if that is asked.
+func (l *lowering) usable(p pointer, write bool) bool {
+	switch {
+	case p.pointee == ir.Void:
+		l.fail("null and undefined pointers are not supported")
+	case write && p.readOnly:
+		l.fail("it writes to memory that is read-only")
+	}
+	return l.err == nil
+}
+
+func (l *lowering) load(p pointer) []ir.Leaf {
+	if !l.usable(p, false) {
+		return nil
+	}
+	leaves, next := l.newLeaves(p.pointee), 0
+	l.eachScalar(p, func(scalar pointer) {
+		leaves[next].Word = uint64(l.loadScalar(scalar))
+		next++
+	})
+	return leaves
+}
+
+func (l *lowering) loadScalar(p pointer) ir.Value {
+	t := lowered(p.pointee)
+	at, found := l.locate(p)
+	var bits ir.Value
+	switch {
+	case !found:
+		return l.constant(t, 0)
+	case p.builtIn != nil:
+		bits = l.pickWord(p.builtIn[p.offset/4:], at)
+	case t == ir.F32:
+		return l.access(ir.OpLoadAt, t, at)
+	default:
+		bits = l.access(ir.OpLoadAt, ir.U32, at)
+	}
+	if t == ir.Bool {
+		return l.op(ir.OpINe, t, bits, l.word(0))
+	}
+	return l.as(t, bits)
+}
+
+// pickWord loads from a built-in.
+func (l *lowering) pickWord(words []ir.Value, at place) ir.Value {
+	if l.Op(at.index) == ir.OpConst && l.Op(at.valid) == ir.OpConst && at.index == l.word(0) {
+		return words[0]
+	}
+	result, index := l.word(0), l.withWord(ir.OpIMul, at.index, at.Scale/4)
+	for i, w := range words {
+		result = l.op(ir.OpSelect, ir.U32, l.both(at.valid, l.op(ir.OpIEq, ir.Bool, index, l.word(uint32(i)))), w, result)
+	}
+	return result
+}
+
+func (l *lowering) store(p pointer, value ir.Value) {
+	m := l.source.Module
+	if c := l.source.ConstOf(value); !p.decorated && c != 0 && (m.IsZero(c) || m.Const(c).Kind == ir.ConstUndef) {
+		l.clear(p)
+		return
+	}
+	l.storeLeaves(p, l.leavesOf(value))
+}
+
+func (l *lowering) storeLeaves(p pointer, leaves []ir.Leaf) {
+	if !l.usable(p, true) {
+		return
+	}
+	l.eachScalar(p, func(scalar pointer) {
+		value := ir.Value(leaves[0].Word)
+		if leaves = leaves[1:]; l.Type(value) == ir.Bool {
+			value = l.op(ir.OpSelect, ir.U32, value, l.word(1), l.word(0))
+		}
+		if at, found := l.locate(scalar); found {
+			l.access(ir.OpStoreAt, ir.Void, at, value)
+		}
+	})
+}
+
+// clear zeroes memory in which each scalar takes one word.
+func (l *lowering) clear(p pointer) {
+	if !l.usable(p, true) {
+		return
+	}
+	zero := func(p pointer) {
+		if at, found := l.locate(p); found {
+			l.access(ir.OpStoreAt, ir.Void, at, l.word(0))
+		}
+	}
+	words := uint32(l.source.Module.Leaves(p.pointee))
+	if words > maxUnrolledClear {
+		l.repeat(words, func(index ir.Value) {
+			p.terms = append(p.terms[:len(p.terms):len(p.terms)], term{index, 4})
+			zero(p)
+		})
+		return
+	}
+	for range words {
+		zero(p)
+		p.offset += 4
+	}
+}
+
+func (l *lowering) atomic(in ir.Inst, args []ir.Value) []ir.Leaf {
+	p := l.pointers[args[0]]
+	if !l.usable(p, in.Op != ir.OpAtomicLoad) || l.newLeaves(p.pointee) == nil {
+		return nil
+	}
+	if p.builtIn != nil {
+		return l.load(p)
+	}
+	operands := args[3:] // past the pointer, the scope and the semantics
+	if in.Op == ir.OpAtomicCompareExchange {
+		operands = args[4:]
+	}
+	var values []ir.Value
+	for _, operand := range operands {
+		values = append(values, l.as(ir.U32, l.scalar(operand)))
+	}
+	old := l.word(0)
+	if at, found := l.locate(p); found {
+		if at.Atomic = in.Op; in.Op == ir.OpAtomicStore {
+			l.access(ir.OpAtomicAt, ir.Void, at, values...)
+		} else {
+			old = l.access(ir.OpAtomicAt, ir.U32, at, values...)
+		}
+	}
+	return []ir.Leaf{{Type: p.pointee, Word: uint64(l.as(lowered(p.pointee), old))}}
+}

@@ -1,0 +1,145 @@
+// Package vectorize turns the code of one invocation into machine IR that runs a
+// chunk of them at once.
+//
+// Package shape says how each value varies. Uniform integers stay in scalar
+// registers, a strided one is a scalar for each vector, and only what varies freely
+// is computed in vectors. A branch on a uniform value stays a branch; any other
+// becomes masks (flow.go). An access with a strided address becomes plain vector
+// loads and stores (memory.go, fields.go).
+//
+// A kernel may be vectorized twice. The guessing version assumes what holds for all
+// but the chunks at an edge: that bounds tests come out the same in every lane,
+// that clamps do nothing, that accesses are in range. Scalar guards check each
+// assumption before the chunk has had any effect, and hand it to the other version
+// if one fails (guess.go).
+package vectorize
+
+import (
+	"github.com/weft/weft/internal/analysis/shape"
+	"github.com/weft/weft/internal/cfg"
+	"github.com/weft/weft/internal/cpu/frame"
+	"github.com/weft/weft/internal/cpu/mir"
+	"github.com/weft/weft/internal/ir"
+)
+
+// Target selects instructions.
+type Target interface {
+	Ops() []mir.OpInfo
+	// Vector computes a primitive op on vectors; booleans are masks. Arguments that
+	// the op lacks are 0. If loose is set, it may be as inexact as Vulkan allows, and
+	// the op may also be OpInverseSqrt.
+	Vector(b *mir.Builder, op ir.Op, args [3]mir.Value, loose bool) mir.Value
+	// LoadFields loads four adjacent words for each lane, from places stride bytes apart.
+	LoadFields(b *mir.Builder, at Location, stride int32) [4]mir.Value
+	// StoreFields stores one to four adjacent words for each lane.
+	StoreFields(b *mir.Builder, at Location, stride int32, fields []mir.Value)
+}
+
+// Location is a pointer and a displacement in bytes.
+type Location struct {
+	Pointer mir.Value
+	Offset  int32
+}
+
+// Kernel is a lowered and finished function, with what all its versions share.
+type Kernel struct {
+	Func     *ir.Func
+	Layout   *frame.Layout
+	FastMath bool
+
+	dom   *cfg.DomTree
+	loops *cfg.Loops
+}
+
+// NewKernel analyzes the flow of a function.
+func NewKernel(f *ir.Func, layout *frame.Layout, fastMath bool) (*Kernel, error) {
+	dom := cfg.Dominators(f)
+	loops, err := cfg.FindLoops(f, dom)
+	return &Kernel{f, layout, fastMath, dom, loops}, err
+}
+
+// Shapes analyzes the kernel for one geometry.
+func (k *Kernel) Shapes(g frame.Geometry) *shape.Result {
+	inputs := inputs{k.Layout, g}
+	return shape.Analyze(k.Func, k.dom, k.loops, shape.Config{
+		Lanes: mir.Lanes, Guess: g.Guessing,
+		Input: func(v ir.Value) shape.Shape { return inputs.shapeOf(k.Func, v) },
+	})
+}
+
+// parts has one machine value for each vector of the chunk.
+type parts = [frame.MaxVectors]mir.Value
+
+type vectorizer struct {
+	*mir.Builder
+	*Kernel
+	inputs
+	target Target
+	shapes *shape.Result
+	f      *ir.Func
+
+	values  []held
+	used    []bool
+	escapes map[ir.Value]escape
+	flow
+	block ir.Block // the one in hand
+	mask  parts    // its lanes
+}
+
+// Vectorize makes one version of the kernel.
+func (k *Kernel) Vectorize(target Target, g frame.Geometry) *mir.Func {
+	f, size := k.Func, 0
+	for _, info := range f.Blocks() {
+		size += len(info.Insts) + 4
+	}
+	v := &vectorizer{
+		Builder: mir.NewBuilder(target.Ops(), size*(g.Vectors+1)), Kernel: k, inputs: inputs{k.Layout, g},
+		target: target, shapes: k.Shapes(g), f: f,
+		values: make([]held, f.NumValues()), used: make([]bool, f.NumValues()), escapes: map[ir.Value]escape{},
+	}
+	v.findUses()
+	v.planFlow()
+	for _, b := range k.loops.Order() {
+		if v.enter(b) {
+			insts := f.Block(b).Insts
+			for i := range insts {
+				v.instruction(insts[i:])
+			}
+			v.leave(b)
+		}
+		if l := k.loops.Of(b); l != 0 && v.shapes.Latch(l) == b && v.headers[l] != 0 {
+			v.EndLoop()
+		}
+	}
+	v.exit()
+	v.Finish()
+	return v.Builder.Func
+}
+
+// instruction emits the first of the rest of a block, unless an earlier one has taken it along.
+func (v *vectorizer) instruction(rest []ir.Value) {
+	x := rest[0]
+	if v.values[x].form != pending {
+		return
+	}
+	switch v.f.Op(x) {
+	case ir.OpLaunch:
+		v.define(x, v.input(x))
+	case ir.OpChunk:
+		v.define(x, v.startChunk(x))
+	case ir.OpLoadAt:
+		v.load(rest)
+	case ir.OpStoreAt:
+		v.store(rest)
+	case ir.OpAtomicAt:
+		v.atomic(x)
+	case ir.OpBarrier:
+		if v.Emit(mir.Inst{Op: mir.Fence}); v.chunks() > 1 {
+			v.Emit(mir.Inst{Op: mir.Barrier})
+		}
+	case ir.OpMemoryBarrier:
+		v.Emit(mir.Inst{Op: mir.Fence})
+	default:
+		v.define(x, v.compute(x))
+	}
+}
