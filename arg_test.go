@@ -157,7 +157,7 @@ func TestBadArguments(t *testing.T) {
 }
 
 func TestElementsThatFit(t *testing.T) {
-	type pixel struct{ r, g, b, a uint8 }
+	type pixel struct{ R, G, B, A uint8 }
 	invert, move := compile(t, fixture(t, "invert"), weft.Options{}), compile(t, fixture(t, "move"), weft.Options{})
 	for _, arg := range []weft.Arg{weft.Bind(0, []pixel{}), weft.Bind(0, [][3]uint32{}), weft.Bind(0, []uint16{}), weft.Bind[byte](0, nil)} {
 		run(t, invert, size(1), arg)

@@ -47,7 +47,7 @@ func (c *checker) files(ctx context.Context, paths []string) error {
 		return err
 	}
 	for _, path := range paths {
-		err := c.file(ctx, path)
+		err := guard(func() error { return c.file(ctx, path) })
 		if ctx.Err() != nil {
 			return ctx.Err()
 		}

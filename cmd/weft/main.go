@@ -51,7 +51,7 @@ func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	case err == nil:
 		return exitOK
 	case !failed:
-		report(stderr, fmt.Errorf("%w (see '%s --help')", err, cmd.CommandPath()))
+		report(stderr, fmt.Errorf("%s (see '%s --help')", strings.TrimSpace(err.Error()), cmd.CommandPath()))
 		return exitUsage
 	case ctx.Err() != nil:
 		report(stderr, errors.New("interrupted"))

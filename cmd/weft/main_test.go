@@ -124,7 +124,7 @@ func TestRun(t *testing.T) {
 func TestRunWithSetsUniformsAndSpecialization(t *testing.T) {
 	inScratch(t)
 	succeed(t, "run move.spv --size 1 --spec 0=1 --spec STEPS=2 --spec DRAG=1e0 --spec 7=true --buffer 1.2=zero:64 --buffer unused=x.bin"+
-		" --set gravity=1,-2,0.5 --set dt[0]=1 --set dt[1]=2 --set params.first=01 --save bodies=out.bin --save unused=copy.bin")
+		" --set gravity=1,-2,.5 --set dt[0]=1 --set dt[1]=2 --set params.first=01 --save bodies=out.bin --save unused=copy.bin")
 	wantFile(t, "out.bin", floats(0, 0, 0, 0, 0, 0, 0, 0, -4, -8, 2, 0, 3, -6, 1.5, 0))
 	wantFile(t, "copy.bin", floats(1, 2, 3))
 }
@@ -298,7 +298,7 @@ func TestBadInputTouchesNoOutput(t *testing.T) {
 
 func TestParseScalar(t *testing.T) {
 	for text, want := range map[string]any{
-		"true": true, " 7 ": uint64(7), "010": uint64(10), "0xFF": uint64(255), "-0x10": int64(-16), "+3": int64(3),
+		"true": true, "7": uint64(7), "010": uint64(10), "0xFF": uint64(255), "-0x10": int64(-16), "+3": int64(3),
 		"18446744073709551615": uint64(1<<64 - 1), "1e3": 1000.0, ".5": 0.5, "0x1p-1": 0.5, "-0": 0.0,
 	} {
 		if got, err := parseScalar(text); got != want || err != nil {

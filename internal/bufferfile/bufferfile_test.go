@@ -125,7 +125,7 @@ func TestRefusesBadNPY(t *testing.T) {
 		_, err := read(t, "x.npy", c.file, floatArray)
 		wantError(t, err, c.want)
 	}
-	for size := range len(good) {
+	for size := range good {
 		if _, err := decodeNPY(good[:size], floatArray); err == nil {
 			t.Errorf("the first %d bytes pass for a file", size)
 		}
