@@ -213,7 +213,9 @@ func (mem *Memory) flatOverlap(a, b *placeInfo) bool {
 		return true
 	}
 	overlaps := func(distance int64) bool { return distance < int64(b.size) && -distance < int64(a.size) }
-	start := func(p *placeInfo) int64 { return int64(p.index.offset)*int64(p.address.Scale) + int64(p.address.Offset) }
+	start := func(p *placeInfo) int64 {
+		return int64(p.index.offset)*int64(p.address.Scale) + int64(p.address.Offset)
+	}
 	distance := start(a) - start(b)
 	if a.index.value == 0 {
 		return overlaps(distance)

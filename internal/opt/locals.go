@@ -61,14 +61,6 @@ func (s *localSurvey) of(pointer ir.Value) *localUses {
 	return &s.locals[s.root[pointer]-1]
 }
 
-// planned returns the local that pointer leads into, if it has that plan.
-func (s *localSurvey) planned(pointer ir.Value, plan localPlan) *localUses {
-	if l := s.of(pointer); l != nil && l.plan == plan {
-		return l
-	}
-	return nil
-}
-
 func (s *localSurvey) hasPlan(plan localPlan) bool {
 	return slices.ContainsFunc(s.locals, func(l localUses) bool { return l.plan == plan })
 }

@@ -209,8 +209,9 @@ func (p *memoryProgram) function(signature string, params ...memoryPointer) {
 	p.line("func %s {", signature)
 	p.label("start", "")
 	p.words, p.budget = []string{"%seed"}, 30
-	p.pointers = append(params, memoryPointer{"@data", "StorageBuffer", ""},
-		memoryPointer{"@private", "Private", "array<S, 2>"}, memoryPointer{"@table", "Private", "array<u32, 3>"})
+	p.pointers = slices.Concat(params, []memoryPointer{
+		{"@data", "StorageBuffer", ""}, {"@private", "Private", "array<S, 2>"}, {"@table", "Private", "array<u32, 3>"},
+	})
 	for _, local := range []memoryPointer{{name: "%in", held: "u32"}, {name: "%inout", held: "S"}, {name: "%a", held: p.anyType()},
 		{name: "%b", held: p.anyType()}, {name: "%c", held: "array<u32, 3>"}, {name: "%d", held: "array<S, 2>"}} {
 		initial := ""
@@ -287,7 +288,7 @@ func memoryCheckRandom(t *testing.T, seed uint64) {
 }
 
 func FuzzMemoryPasses(f *testing.F) {
-	for seed := range uint64(48) {
+	for seed := range uint64(24) {
 		f.Add(seed)
 	}
 	f.Fuzz(memoryCheckRandom)

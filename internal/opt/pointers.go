@@ -4,6 +4,7 @@
 // left open. A pointer that may have several shapes is carried as the number of its
 // shape, the selector, and the open indices. Each instruction that uses it is put
 // under a branch on the selector, with a plain chain of accesses in each arm.
+// One that takes derivatives runs for every shape instead, and a select follows.
 //
 // pointershapes.go finds the shapes. pointerhandles.go first brings images, and
 // structs that hold images or pointers, to the same form.
@@ -267,7 +268,7 @@ func (r *pointerRewriter) branch(v ir.Value, list []pointerChoice, next int) ir.
 	}
 	pointer := list[next].pointer
 	arm := func(shape pointerShape) ir.Value {
-		list[next].is = r.build(pointer, shape)
+		list[next].is = r.build(pointer, shape, 0)
 		return r.branch(v, list, next+1)
 	}
 	shapes := r.shapes.of(pointer)
@@ -276,6 +277,9 @@ func (r *pointerRewriter) branch(v ir.Value, list []pointerChoice, next int) ir.
 		return arm(pointerNull)
 	case 1:
 		return arm(shapes[0])
+	}
+	if effects := r.Effects(v); effects&ir.Convergent != 0 && effects.Removable() && r.Type(v) != ir.Void {
+		return r.selectResult(v, list, next)
 	}
 	cases, merge := make([]ir.Case, len(shapes)), r.NewBlock()
 	for i, shape := range shapes {
@@ -299,8 +303,29 @@ func (r *pointerRewriter) branch(v ir.Value, list []pointerChoice, next int) ir.
 	return r.Emit(ir.OpPhi, r.Type(v), results...)
 }
 
-// build emits the chain of accesses that pointer is when it has the shape.
-func (r *pointerRewriter) build(pointer ir.Value, shape pointerShape) ir.Value {
+// selectResult is branch for an instruction that has to stay in its control flow, such as
+// sampling with derivatives. It runs for every shape, and the selector picks a result.
+func (r *pointerRewriter) selectResult(v ir.Value, list []pointerChoice, next int) (result ir.Value) {
+	pointer := list[next].pointer
+	for _, shape := range r.shapes.of(pointer) {
+		if shape == pointerNull {
+			result = r.Const(r.Module.Zero(r.Type(v)))
+			continue
+		}
+		chosen := r.Emit(ir.OpIEq, ir.Bool, r.partsOf(pointer).selector, r.number(shape))
+		list[next].is = r.build(pointer, shape, chosen)
+		if one := r.branch(v, list, next+1); result == 0 {
+			result = one
+		} else {
+			result = r.Emit(ir.OpSelect, r.Type(v), chosen, one, result)
+		}
+	}
+	return result
+}
+
+// build emits the chain of accesses that pointer is when it has the shape. If
+// chosen is not 0, the open indices are zero where it is false, which is in bounds.
+func (r *pointerRewriter) build(pointer ir.Value, shape pointerShape, chosen ir.Value) ir.Value {
 	if shape == pointerNull {
 		return r.Const(r.Module.Zero(r.Type(pointer)))
 	}
@@ -308,7 +333,9 @@ func (r *pointerRewriter) build(pointer ir.Value, shape pointerShape) ir.Value {
 	for p, after := r.partsOf(pointer), 0; shape != 0; shape = r.shapes.steps[shape].from {
 		step := r.shapes.steps[shape].value
 		if step == 0 {
-			step, after = r.index(p, after), after+1
+			if step, after = r.index(p, after), after+1; chosen != 0 {
+				step = r.Emit(ir.OpSelect, r.Type(step), chosen, step, r.Splat(r.Type(step), 0))
+			}
 		}
 		args = append(args, step)
 	}

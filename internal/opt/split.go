@@ -61,6 +61,14 @@ func (p *splitter) makeParts(l *localUses) {
 	}
 }
 
+// chosen returns the local that pointer leads into, if that is being split.
+func (p *splitter) chosen(pointer ir.Value) *localUses {
+	if l := p.of(pointer); l != nil && l.plan == localSplits {
+		return l
+	}
+	return nil
+}
+
 // partsOf returns the new locals, in the order of l.parts.
 func (p *splitter) partsOf(l *localUses) []ir.Value {
 	return p.made[p.first[p.root[l.value]-1]:][:len(l.parts)]
@@ -69,15 +77,15 @@ func (p *splitter) partsOf(l *localUses) []ir.Value {
 func (p *splitter) visit(b *ir.Builder, v ir.Value) {
 	switch p.Op(v) {
 	case ir.OpLocal:
-		if l := p.planned(v, localSplits); l != nil && len(p.Args(v)) > 0 {
+		if l := p.chosen(v); l != nil && len(p.Args(v)) > 0 {
 			p.initialize(b, l, p.Arg(v, 0))
 		}
 	case ir.OpAccess:
-		if l := p.planned(v, localSplits); l != nil {
+		if l := p.chosen(v); l != nil {
 			p.access(l, v)
 		}
 	case ir.OpLoad:
-		if l := p.planned(p.Arg(v, 0), localSplits); l != nil {
+		if l := p.chosen(p.Arg(v, 0)); l != nil {
 			var parts []ir.Value
 			for _, part := range p.partsOf(l) {
 				parts = append(parts, b.Load(part))
@@ -85,7 +93,7 @@ func (p *splitter) visit(b *ir.Builder, v ir.Value) {
 			replaceKeepingNonUniform(p.Func, v, b.Emit(ir.OpConstruct, l.typ, parts...))
 		}
 	case ir.OpStore:
-		if l := p.planned(p.Arg(v, 0), localSplits); l != nil {
+		if l := p.chosen(p.Arg(v, 0)); l != nil {
 			for i, part := range p.partsOf(l) {
 				b.Store(part, extractPart(b, p.Arg(v, 1), l.parts[i]))
 			}
