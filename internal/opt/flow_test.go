@@ -6,6 +6,8 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
+	"fmt"
+	"maps"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -313,5 +315,111 @@ func TestRandomControlFlow(t *testing.T) {
 				checkRandomFlow(t, seed, target)
 			}
 		})
+	}
+}
+
+// flowShapes each write n times something that makes a careless pass quadratic, and that leaves little.
+var flowShapes = map[string]func(p *flowProgram, x ir.Value, n int){
+	"chain": func(p *flowProgram, x ir.Value, n int) {
+		for range n {
+			x = p.Emit(ir.OpIAdd, ir.U32, x, p.number(1))
+			next := p.NewBlock()
+			p.Jump(next)
+			p.At = next
+		}
+		p.trace(x)
+	},
+	"nested ifs": func(p *flowProgram, x ir.Value, n int) {
+		var merges []ir.Block
+		for i := range n / 3 {
+			merge, arm := p.open(ir.Selection), p.NewBlock()
+			p.Branch(p.Emit(ir.OpINe, ir.Bool, x, p.number(i)), arm, merge)
+			p.At, merges = arm, append(merges, merge)
+		}
+		for _, merge := range slices.Backward(merges) {
+			p.Jump(merge)
+			p.At = merge
+		}
+	},
+	"nested regions": func(p *flowProgram, x ir.Value, n int) {
+		var merges []ir.Block
+		for range n / 2 {
+			merges = append(merges, p.open(ir.Selection))
+		}
+		for _, merge := range slices.Backward(merges) {
+			p.Jump(merge)
+			p.At, x = merge, p.Emit(ir.OpXor, ir.U32, x, x)
+		}
+	},
+	"exits": func(p *flowProgram, x ir.Value, n int) {
+		done := p.open(ir.Selection)
+		var results []ir.Value
+		for i := range n / 3 {
+			merge, arm := p.open(ir.Selection), p.NewBlock()
+			p.Branch(p.Emit(ir.OpIEq, ir.Bool, x, p.number(i)), arm, merge)
+			p.At, results = arm, append(results, x)
+			p.Jump(done)
+			p.At = merge
+		}
+		p.Jump(done)
+		p.At = done
+		p.trace(p.Emit(ir.OpPhi, ir.U32, append(results, x)...))
+	},
+	"constant ifs": func(p *flowProgram, x ir.Value, n int) {
+		v := p.number(1)
+		for range n / 3 {
+			merge, arm := p.open(ir.Selection), p.NewBlock()
+			p.Branch(p.Emit(ir.OpIEq, ir.Bool, v, p.number(0)), arm, merge)
+			p.At = arm
+			p.trace(x)
+			p.Jump(merge)
+			p.At = merge
+			v = p.Emit(ir.OpPhi, ir.U32, v, x)
+		}
+		p.trace(v)
+	},
+}
+
+func flowShape(tb testing.TB, name string, blocks int) *ir.Module {
+	p := newFlowProgram(tb, 0)
+	flowShapes[name](p, p.Load(p.element(0)), blocks)
+	return p.finish(tb)
+}
+
+func shrinkFlowShape(tb testing.TB, m *ir.Module) {
+	var steps []opt.Step
+	for _, pass := range []*opt.Pass{opt.Number, opt.Propagate, opt.Flow, opt.Selects, opt.Simplify, opt.DeadCode, opt.Flow} {
+		steps = append(steps, opt.Step{Pass: pass})
+	}
+	if err := opt.Run(m, steps, opt.Options{}); err != nil {
+		tb.Fatal(err)
+	}
+}
+
+func TestLargeControlFlow(t *testing.T) {
+	for name := range flowShapes {
+		t.Run(name, func(t *testing.T) {
+			m := flowShape(t, name, 100_000)
+			shrinkFlowShape(t, m)
+			if err := ir.Verify(m); err != nil {
+				t.Fatal(err)
+			}
+			if entry := m.Func(m.EntryPoints[0].Func).Block(ir.Entry); len(entry.Succs) > 0 || len(entry.Insts) > 40 {
+				t.Errorf("the entry block has %d instructions and %d successors", len(entry.Insts), len(entry.Succs))
+			}
+		})
+	}
+}
+
+func BenchmarkLargeControlFlow(b *testing.B) {
+	for _, name := range slices.Sorted(maps.Keys(flowShapes)) {
+		for _, blocks := range []int{10_000, 100_000} {
+			b.Run(fmt.Sprint(name, "/", blocks), func(b *testing.B) {
+				m := flowShape(b, name, blocks)
+				for b.Loop() {
+					shrinkFlowShape(b, m.Clone())
+				}
+			})
+		}
 	}
 }

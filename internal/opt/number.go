@@ -95,6 +95,7 @@ func (n *numberer) scopeOf(v ir.Value) (scope uint32, mergeable bool) {
 	switch {
 	case n.Type(v) == ir.Void || effects&^(ir.Reads|ir.Convergent) != 0:
 		return 0, false
+	case n.Op(v) == ir.OpLoadAt && n.Address(v).Space == ir.SpaceConstant:
 	case effects != 0:
 		return n.stretch, n.Op(v) != ir.OpLoad
 	case n.Op(v) == ir.OpForeign && n.Module.Foreign(n.Imm(v)).Opcode == spv.OpSampledImage:

@@ -23,6 +23,9 @@ const (
 	selectsBudgetFlatten = 512
 )
 
+// selectsLongestArm bounds the instructions, free ones too, that each level of nesting moves again.
+const selectsLongestArm = 64
+
 type selectsPass struct {
 	flowGraph
 	changed bool
@@ -109,23 +112,19 @@ func (p *selectsPass) pays(d selectsDiamond) bool {
 		if arm == 0 {
 			continue
 		}
+		if len(p.Block(arm).Insts) > selectsLongestArm+4*budget {
+			return false
+		}
 		for _, v := range p.Block(arm).Insts {
 			if p.onlyDescribes(v) {
 				continue
 			}
-			if budget -= p.cost(v); budget < 0 || !p.maySpeculate(v) {
+			if budget -= p.cost(v); budget < 0 || !p.isSafeAnywhere(v) || p.Op(v) == ir.OpForeign {
 				return false
 			}
 		}
 	}
 	return budget >= 0 && p.canSelectPhis(d)
-}
-
-func (p *selectsPass) maySpeculate(v ir.Value) bool {
-	if p.Op(v) == ir.OpLoadAt {
-		return p.Address(v).Space == ir.SpaceConstant
-	}
-	return p.isSafeAnywhere(v) && p.Op(v) != ir.OpForeign
 }
 
 // cost is about the number of simple machine instructions in v, for one lane.
@@ -137,7 +136,7 @@ func (p *selectsPass) cost(v ir.Value) int {
 		return 16
 	case op.Info().Math != nil, isDivision(op), op >= ir.OpLength && op <= ir.OpRefract:
 		return 6
-	case op == ir.OpFDiv, op == ir.OpSqrt, op == ir.OpInverseSqrt, op == ir.OpSmoothStep, op == ir.OpFMod, op == ir.OpLoadAt:
+	case op == ir.OpFDiv, op == ir.OpSqrt, op == ir.OpInverseSqrt, op == ir.OpSmoothStep, op == ir.OpFMod:
 		return 4
 	}
 	return 1
@@ -245,9 +244,8 @@ func (p *selectsPass) selectPhis(d selectsDiamond) {
 }
 
 // tidyJump joins a block with what follows, so that it can be an arm of the next
-// branch out. It leaves a long block alone, which would be moved again and again.
+// branch out. It leaves a long block alone.
 func (p *selectsPass) tidyJump(b ir.Block) {
-	const longestArm = 64
 	for p.changed && p.ending(b) == ir.OpJump {
 		info, next := p.Block(b), p.Succs(b)[0]
 		if info.Construct == ir.Selection && info.Merge == next && len(p.Preds(next)) == 1 {
@@ -255,7 +253,7 @@ func (p *selectsPass) tidyJump(b ir.Block) {
 		}
 		after := p.Block(next)
 		if info.Construct != ir.NoConstruct || !p.isPlain(next) || after.Construct != ir.NoConstruct ||
-			p.ending(next) != ir.OpJump || len(after.Insts) > longestArm {
+			p.ending(next) != ir.OpJump || len(after.Insts) > selectsLongestArm {
 			return
 		}
 		p.absorb(b, next)
