@@ -5,6 +5,7 @@ package weft
 import (
 	"errors"
 
+	"github.com/weft/weft/internal/cpu"
 	"github.com/weft/weft/internal/device"
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/launch"
@@ -16,6 +17,16 @@ func (cpuDevice) String() string            { return "cpu" }
 func (c cpuDevice) Backend() device.Backend { return c }
 func (cpuDevice) SubgroupSize() int         { return launch.SubgroupSize }
 
-func (cpuDevice) Compile(*ir.Module, *ir.EntryPoint, device.Options) (device.Program, error) {
-	return nil, &device.UnavailableError{Reason: errors.New("this build has no machine-code back end")}
+func (cpuDevice) Compile(m *ir.Module, e *ir.EntryPoint, options device.Options) (device.Program, error) {
+	if err := cpu.Supported(); err != nil {
+		return nil, &device.UnavailableError{Reason: err}
+	}
+	kernel, err := cpu.Compile(m, e, cpu.Options{FastMath: options.FastMath})
+	switch {
+	case errors.Is(err, cpu.ErrNoExecutableMemory):
+		return nil, &device.UnavailableError{Reason: err}
+	case err != nil:
+		return nil, err
+	}
+	return kernel, nil
 }

@@ -132,7 +132,7 @@ func (k *Kernel) Run(ctx context.Context, launch Launch, args ...Arg) (err error
 	if err := c.take(args); err != nil {
 		return err
 	}
-	if err := ctx.Err(); err != nil || min(c.Groups[0], c.Groups[1], c.Groups[2]) == 0 {
+	if err := ctx.Err(); err != nil {
 		return err
 	}
 	return k.program.Run(ctx, &c.Dispatch)

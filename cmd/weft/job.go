@@ -98,11 +98,19 @@ func (j *job) bind() error {
 		j.args = append(j.args, weft.Push(&data))
 	}
 	j.args = append(j.args, j.uniforms...)
-	// A launch of no work checks the arguments, so that a missing buffer is not blamed on its --save.
-	if err := j.kernel.Run(context.Background(), weft.Launch{Groups: []int{0}}, j.args...); err != nil {
+	if err := j.rehearse(); err != nil {
 		return shaderfile.Blame(j.path, withHint(err))
 	}
 	return j.planOutputs(entry)
+}
+
+// rehearse launches no work. That checks the arguments, so that a missing buffer is
+// not blamed on its --save, and compiles whatever waits for a look at the buffers.
+func (j *job) rehearse() error {
+	start := time.Now()
+	err := j.kernel.Run(context.Background(), weft.Launch{Groups: []int{0}}, j.args...)
+	j.compileTime += time.Since(start)
+	return err
 }
 
 // withHint adds the flag that would supply a missing argument.

@@ -23,7 +23,8 @@ type Options struct {
 
 // Program is a compiled kernel. Its methods may be called concurrently, and Close more than once.
 type Program interface {
-	// Run is given at least one workgroup, and keeps nothing of d once it returns.
+	// Run keeps nothing of d once it returns. Whatever a device compiles only on
+	// seeing the buffers, it compiles even for a dispatch that has no workgroups.
 	Run(ctx context.Context, d *launch.Dispatch) error
 	Close()
 }
