@@ -26,5 +26,5 @@ var BeforeLowering = join(
 // AfterLowering optimizes a kernel that has only scalars and flat memory.
 var AfterLowering = join(
 	tidy,
-	[]Step{{Pass: Selects, Then: tidy}, {Pass: Ranges, Then: tidy}, {Pass: Number}, {Pass: Hoist}, {Pass: DeadCode}},
+	[]Step{{Pass: Selects, Then: tidy}, {Pass: Ranges, Then: tidy}, {Pass: Number}, {Pass: DeadCode}},
 )
