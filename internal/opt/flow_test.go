@@ -119,8 +119,10 @@ func (p *flowProgram) statement(depth int, exits flowExits) {
 		p.Store(p.local(), p.Emit(ir.OpXor, ir.U32, p.value(), p.value()))
 	case 3:
 		p.trace(p.Emit(ir.OpIAdd, ir.U32, p.value(), p.number(p.random.IntN(1000))))
-	case 4, 5, 6:
+	case 4, 5:
 		p.ifElse(p.condition(), depth, exits)
+	case 6:
+		p.switchOn(p.Emit(ir.OpSelect, ir.U32, p.condition(), p.number(p.random.IntN(3)), p.number(1)), depth, exits)
 	case 7:
 		p.flagAndTest(depth, exits)
 	case 8:
@@ -145,13 +147,30 @@ func (p *flowProgram) ifElse(cond ir.Value, depth int, exits flowExits) {
 
 func (p *flowProgram) flagAndTest(depth int, exits flowExits) {
 	flag, cond := p.local(), p.condition()
-	merge, arms := p.open(ir.Selection), [...]ir.Block{p.NewBlock(), p.NewBlock()}
-	p.Branch(cond, arms[0], arms[1])
-	for i, arm := range arms {
+	merge, early := p.open(ir.Selection), p.random.IntN(4)
+	finish := func(arm ir.Block, exits flowExits) {
 		p.At = arm
 		p.statement(depth*p.random.IntN(2), exits)
-		p.Store(flag, p.number(i))
+		p.Store(flag, p.number(p.random.IntN(2)))
 		p.Jump(merge)
+	}
+	inner := flowExits{exits.ofLoop, exits.ofLoop}
+	for range early { // as in an inlined function that returns the flag
+		cond = p.condition()
+		rest, arm := p.open(ir.Selection), p.NewBlock()
+		p.Branch(cond, arm, rest)
+		finish(arm, inner)
+		p.At = rest
+	}
+	if early > 0 {
+		last := p.NewBlock()
+		p.Jump(last)
+		finish(last, inner)
+	} else {
+		yes, no := p.NewBlock(), p.NewBlock()
+		p.Branch(cond, yes, no)
+		finish(yes, exits)
+		finish(no, exits)
 	}
 	if p.At = merge; p.random.IntN(2) == 0 {
 		p.switchOn(p.Load(flag), depth, exits)

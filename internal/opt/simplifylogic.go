@@ -8,7 +8,7 @@ var logicRules = simplifyRules{
 	ir.OpAnd: {
 		zeroAbsorbs, onesAreIdentity, selfIsIdentity, constantsCombine, repeatIsAbsorbed, dualIsAbsorbed, negationIsAbsorbed, deMorgan,
 		{"and(x, not(x)) = 0", func(s *simplifier) bool { return s.inside(s.y, ir.OpNot) == s.x && s.become(s.constant(0)) }},
-		{"and(lshr|shl(x, c), d) = the shift, if d covers it", func(s *simplifier) bool {
+		{"and(lshr|shl|uconvert(x, c), d) = the operand, if d covers its bits", func(s *simplifier) bool {
 			d, known := s.splat(s.y)
 			return known && s.possibleBits(s.x)&^d == 0 && s.become(s.x)
 		}},
