@@ -9,6 +9,7 @@ import (
 	"errors"
 	"os"
 	"os/exec"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -77,4 +78,19 @@ func TestStandardStreams(t *testing.T) {
 	if got := string(read(t, "log")); !strings.HasPrefix(got, "\x9e\x9d\x9cd"+string(input[4:])+"compile ") {
 		t.Errorf("got %d bytes that start with %.20q", len(got), got)
 	}
+}
+
+func TestSaysOnceThatItFellBack(t *testing.T) {
+	if runtime.GOARCH != "amd64" {
+		t.Skip("only on x86-64 can the test switch off the vector unit")
+	}
+	inScratch(t)
+	for _, line := range []string{"run" + saxpy + " --save 1=out.bin", "check saxpy.spv move.spv"} {
+		cmd, stderr := process(t, line)
+		cmd.Env = append(cmd.Env, "GODEBUG=cpu.avx2=off")
+		if err := cmd.Run(); err != nil || strings.Count(stderr.String(), "weft: using the interpreter") != 1 || !strings.Contains(stderr.String(), "AVX2") {
+			t.Errorf("weft %s: got %v and %q", line, err, stderr)
+		}
+	}
+	wantFile(t, "out.bin", floats(12, 24, 36))
 }
