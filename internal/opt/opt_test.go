@@ -22,6 +22,8 @@ import (
 var lists = map[string][]opt.Step{
 	"BeforeLowering": opt.BeforeLowering,
 	"AfterLowering":  opt.AfterLowering,
+	"Shader":         opt.Shader,
+	"Legalize":       opt.Legalize,
 }
 
 func TestFiles(t *testing.T) {

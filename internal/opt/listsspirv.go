@@ -1,0 +1,45 @@
+// The pass lists whose result is written as SPIR-V.
+
+package opt
+
+import "github.com/weft/weft/internal/ir"
+
+// flatten leaves as few calls, variables and pointers as the options allow.
+var flatten = join(
+	[]Step{{Pass: Shake}, {Pass: Inline}, {Pass: Localize}, {Pass: Tables}},
+	variables,
+	[]Step{{Pass: Pointers, Then: variables}},
+	tidy,
+)
+
+// reuse replaces what was computed or loaded before. Numbering comes first, since
+// forwarding knows two places to be one only if their indices are one value.
+var reuse = []Step{{Pass: Number}, {Pass: Forward, Then: []Step{{Pass: Simplify}, {Pass: Number}}}}
+
+// Legalize turns what HLSL compilers make before optimizing into what Vulkan allows.
+var Legalize = join(flatten, []Step{{Pass: Shake}})
+
+// Shader is the list for both speed and size. [Options.Size] tells the passes which is wanted.
+var Shader = join(
+	flatten,
+	[]Step{{Pass: Propagate, Then: tidy}},
+	reuse,
+	[]Step{
+		{Pass: Unroll, Rounds: 4, Then: join(tidy, []Step{{Pass: Tables}}, variables, tidy, reuse)},
+		{Pass: DeadLoops, Then: tidy},
+		{Pass: Hoist, Then: reuse},
+		{Pass: Ranges, Then: tidy},
+		{Pass: Flow},
+		{Pass: Selects, Then: join(tidy, reuse)},
+		{Pass: Lanes, Then: []Step{{Pass: Simplify}, {Pass: Number}}},
+	},
+	tidy,
+	[]Step{{Pass: Shake, Then: []Step{{Pass: DeadCode}}}},
+)
+
+// Recipe is a pass list with the options that go with it.
+type Recipe struct {
+	Steps     []Step
+	Size      bool
+	AfterPass func(pass string, m *ir.Module) error
+}
