@@ -90,7 +90,7 @@ func (t *flowThreader) testBeforeLatch(b, latch ir.Block) {
 	merge := t.Block(loop).Merge
 	t.setPred(merge, t.slot(latch, merge), b)
 	info.Term, after.Term = after.Term, info.Term
-	info.Succs, after.Succs = after.Succs, append(info.Succs[:0], loop)
+	info.Succs, after.Succs = after.Succs, []ir.Block{loop}
 	t.SetBlockOf(info.Term, b)
 	t.SetBlockOf(after.Term, latch)
 	t.Retarget(b, loop, latch)
