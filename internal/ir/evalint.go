@@ -91,3 +91,14 @@ func evalSDiv(t, _ Type, a, b, _ uint64) uint64 {
 
 func evalURem(t, _ Type, a, b, _ uint64) uint64 { return a - evalUDiv(t, t, a, b, 0)*b }
 func evalSRem(t, _ Type, a, b, _ uint64) uint64 { return a - evalSDiv(t, t, a, b, 0)*b }
+
+func evalSAddFits(_, t Type, a, b, _ uint64) uint64 {
+	return truth((a^(a+b))&(b^(a+b))&t.SignBit() == 0)
+}
+func evalSSubFits(_, t Type, a, b, _ uint64) uint64 { return truth((a^b)&(a^(a-b))&t.SignBit() == 0) }
+func evalUAddFits(_, t Type, a, b, _ uint64) uint64 { return truth((a+b)&t.Mask() >= a) }
+func evalUMulFits(_, t Type, a, b, _ uint64) uint64 { return truth(evalUMulHi(t, t, a, b, 0) == 0) }
+
+func evalSMulFits(_, t Type, a, b, _ uint64) uint64 {
+	return truth(t.SignExtend(evalSMulHi(t, t, a, b, 0)) == t.SignExtend(a*b)>>63)
+}

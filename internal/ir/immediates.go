@@ -134,6 +134,7 @@ const (
 type Address struct {
 	Space  Space
 	Atomic Op     // for OpAtomicAt, the atomic op that it performs
+	Narrow uint8  // the bytes of an integer of 1 or 2, which loads with zeros above it; 0 for a word
 	Buffer uint32 // which one, in SpaceBuffer
 	Scale  uint32
 	Offset uint32

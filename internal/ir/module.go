@@ -46,6 +46,9 @@ type EntryPoint struct {
 	Func      FuncID
 	Interface []Global
 	Modes     []Mode
+	// Exact marks a Go kernel. Unless it has barriers or shared memory, it runs only
+	// the invocations of launch.Dispatch.Size, not whole workgroups.
+	Exact bool
 }
 
 // Mode is an execution mode. Its operands are literals or constants.
@@ -109,7 +112,7 @@ func (m *Module) Clone() *Module {
 	c.accesses, c.foreigns, c.addresses = m.accesses.clone(), m.foreigns.clone(), m.addresses.clone()
 	c.EntryPoints = make([]*EntryPoint, len(m.EntryPoints))
 	for i, e := range m.EntryPoints {
-		c.EntryPoints[i] = &EntryPoint{e.Name, e.Model, e.Func, slices.Clone(e.Interface), slices.Clone(e.Modes)}
+		c.EntryPoints[i] = &EntryPoint{e.Name, e.Model, e.Func, slices.Clone(e.Interface), slices.Clone(e.Modes), e.Exact}
 	}
 	c.globals = make([]*GlobalInfo, len(m.globals))
 	for g, info := range m.Globals() {

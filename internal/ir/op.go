@@ -59,6 +59,13 @@ const (
 	OpAtomicXor             //
 	OpAtomicCompareExchange // pointer, scope, semantics, semantics if unequal, value, comparator
 
+	// What Go kernels add. A buffer here is a pointer to a whole buffer variable, which
+	// the kernel uses in no other way. Package collect says how the results are defined.
+
+	OpCheck  // condition, and two 32-bit integers to report if it is false; the immediate is a launch.FaultKind
+	OpAppend // buffer that is one runtime array, element
+	OpReduce // buffer that is one 32-bit scalar, value; the immediate is a collect.Reduction
+
 	// Integers. The bitwise ops, OpIEq and OpINe take booleans too.
 
 	OpIAdd
@@ -105,6 +112,11 @@ const (
 	OpULe
 	OpSLt
 	OpSLe
+	OpSAddFits // whether the exact result, signed or unsigned, fits the type
+	OpSSubFits
+	OpSMulFits
+	OpUAddFits
+	OpUMulFits
 	OpAny
 	OpAll
 

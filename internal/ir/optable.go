@@ -99,6 +99,10 @@ var opTable = [NumOps]OpInfo{
 	OpAtomicXor:             {Name: "atomicxor", Effects: atomic, Combine: OpXor},
 	OpAtomicCompareExchange: {Name: "atomiccompareexchange", Effects: atomic},
 
+	OpCheck:  {Name: "check", Imm: ImmNumber, Effects: MayFail},
+	OpAppend: {Name: "append", Effects: Writes | Volatile},
+	OpReduce: {Name: "reduce", Imm: ImmNumber, Effects: Writes | Volatile},
+
 	OpIAdd:             primitive("iadd", intBinary, commutes, evalIAdd),
 	OpISub:             primitive("isub", intBinary, Lanewise, evalISub),
 	OpIMul:             primitive("imul", intBinary, commutes, evalIMul),
@@ -143,6 +147,11 @@ var opTable = [NumOps]OpInfo{
 	OpULe:              primitive("ule", intCompare, Lanewise, evalULe),
 	OpSLt:              primitive("slt", intCompare, Lanewise, evalSLt),
 	OpSLe:              primitive("sle", intCompare, Lanewise, evalSLe),
+	OpSAddFits:         primitive("saddfits", intCompare, commutes, evalSAddFits),
+	OpSSubFits:         primitive("ssubfits", intCompare, Lanewise, evalSSubFits),
+	OpSMulFits:         primitive("smulfits", intCompare, commutes, evalSMulFits),
+	OpUAddFits:         primitive("uaddfits", intCompare, commutes, evalUAddFits),
+	OpUMulFits:         primitive("umulfits", intCompare, commutes, evalUMulFits),
 	OpAny:              {Name: "any", Signature: []Pattern{OneBool, Bools}, whole: reduceWith(OpOr)},
 	OpAll:              {Name: "all", Signature: []Pattern{OneBool, Bools}, whole: reduceWith(OpAnd)},
 

@@ -21,19 +21,23 @@ const (
 // Slot is where a kernel looks for a buffer.
 type Slot struct{ Set, Binding uint32 }
 
-// Buffer is memory that a kernel uses in place. Its data starts at a multiple of
-// 4 bytes and has at most [MaxBufferBytes].
+// Buffer is memory that a kernel uses in place. Its data is aligned for the scalars
+// in it, and has at most [MaxBufferBytes].
 type Buffer struct {
 	Slot
 	Data []byte
+	// Appended counts the records of an append buffer. A run adds those that its
+	// invocations append, also the ones that do not fit, and stores them from the old count on.
+	Appended uint64
 }
 
 // Dispatch is one run. Along each axis, the global ids fit in 32 bits.
 type Dispatch struct {
 	Groups  [3]uint32
-	Buffers []Buffer // one that is missing counts as empty
-	Push    []byte   // bytes past its end read as zero
-	Threads int      // at least 1
+	Size    [3]uint32 // in invocations, for an exact entry point; Groups just covers it
+	Buffers []Buffer  // one that is missing counts as empty
+	Push    []byte    // bytes past its end read as zero
+	Threads int       // at least 1
 }
 
 // Data returns the memory in a slot.
