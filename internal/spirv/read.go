@@ -165,7 +165,7 @@ func isNonSemantic(set string) bool { return strings.HasPrefix(set, "NonSemantic
 
 // takesOnlyIDs reports whether a set's instructions can be carried without its grammar.
 func takesOnlyIDs(set string) bool {
-	return set == spv.GLSLSet || isNonSemantic(set) || strings.HasPrefix(set, "SPV_AMD_")
+	return set == spv.GLSLSet || set == KernelSet || isNonSemantic(set) || strings.HasPrefix(set, "SPV_AMD_")
 }
 
 func (r *reader) preamble() {

@@ -17,14 +17,23 @@ import (
 // Write returns the little-endian SPIR-V of a module that verifies, in the
 // module's version. It restructures the module's functions in place, which
 // still verify and mean the same afterwards.
-func Write(m *ir.Module) (data []byte, err error) {
+func Write(m *ir.Module) ([]byte, error) { return write(m, structurize.Func) }
+
+// KernelSet names the extended instructions of stored kernels, which package stored defines.
+const KernelSet = "Weft.Kernel"
+
+// WriteLoose is like [Write], but leaves the flow of control as the IR has it.
+// [Read] takes the result, and Vulkan may not.
+func WriteLoose(m *ir.Module) ([]byte, error) { return write(m, func(*ir.Func) {}) }
+
+func write(m *ir.Module, restructure func(*ir.Func)) (data []byte, err error) {
 	defer catch(&err)
 	w := writer{
 		m: m, next: 1, declared: make(map[string]id, 64),
 		globalIDs: make([]id, m.NumGlobals()), funcs: make([]funcUses, m.NumFuncs()),
 	}
 	for f := range m.Funcs() {
-		structurize.Func(f)
+		restructure(f)
 	}
 	w.declareRoots()
 	late := w.debugInfo()
