@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/weft/weft/internal/gokernel"
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/shaderfile"
 	"github.com/weft/weft/internal/spirv"
@@ -18,6 +19,18 @@ import (
 type Module struct {
 	path string // for errors; empty if it came from no file
 	code *ir.Module
+	// kernels describes each entry point of a module that was written in Go, and is nil for SPIR-V.
+	kernels []*gokernel.Kernel
+}
+
+func init() {
+	gokernel.Wrap = func(m *gokernel.Module) any { return &Module{code: m.Code, kernels: m.Kernels} }
+	gokernel.Unwrap = func(wrapped any) *gokernel.Module {
+		if m := wrapped.(*Module); m.kernels != nil {
+			return &gokernel.Module{Code: m.code, Kernels: m.kernels}
+		}
+		return nil
+	}
 }
 
 // Load reads a SPIR-V module of any stage. It does not keep the bytes.

@@ -2,7 +2,10 @@ package ir
 
 // The rules for the ops that touch memory, through pointers or flat.
 
-import "github.com/weft/weft/internal/spv"
+import (
+	"github.com/weft/weft/internal/collect"
+	"github.com/weft/weft/internal/spv"
+)
 
 func (v *verifier) memory(x Value) fault {
 	switch op := v.in.Op; op {
@@ -19,6 +22,10 @@ func (v *verifier) memory(x Value) fault {
 		return v.resultMust(v.in.Type.IsInt(), "a scalar integer")
 	case OpLoadAt, OpStoreAt, OpAtomicAt:
 		return v.flat(v.m.Address(v.in.Imm))
+	case OpCheck:
+		return v.check()
+	case OpAppend, OpReduce:
+		return v.contribution(x)
 	}
 	if len(v.args) == 0 || v.m.Kind(v.args[0]) != KindPointer {
 		return "its first argument must be a pointer"
@@ -40,6 +47,40 @@ func (v *verifier) memory(x Value) fault {
 		return v.atomicThrough(pointer.Elem)
 	}
 	return first(v.transfer(pointer.Elem), v.memoryOperands(v.m.Access(v.in.Imm)))
+}
+
+// check lets any immediate pass, since a back end numbers the checks in its own way.
+func (v *verifier) check() fault {
+	if why := v.count(3); why != "" {
+		return why
+	}
+	return first(v.argIs(0, Bool), v.words(1, 3), v.resultIs(Void))
+}
+
+// contribution checks an append or a reduction.
+func (v *verifier) contribution(x Value) fault {
+	if why := first(v.count(2), v.resultIs(Void)); why != "" {
+		return why
+	}
+	pointer := v.m.Type(v.args[0])
+	members := v.m.Type(pointer.Elem).Members
+	if v.f.Op(v.f.Arg(x, 0)) != OpGlobal || pointer.Storage != spv.StorageClassStorageBuffer || len(members) != 1 || members[0].Offset != 0 {
+		return "its first argument must be a storage buffer variable with one member, at offset 0"
+	}
+	held := members[0].Type
+	if v.in.Op == OpAppend {
+		if array := v.m.Type(held); array.Kind != KindRuntimeArray || array.Stride == 0 {
+			return faultf("its buffer holds %s, not a runtime array with a stride", v.name(held))
+		}
+		return v.argIs(1, v.m.Elem(held))
+	}
+	switch how := collect.Reduction(v.in.Imm); {
+	case how < collect.IntSum || how > collect.FloatMax:
+		return faultf("there is no reduction %d", how)
+	case how >= collect.FloatSum && held != F32, how < collect.FloatSum && !isWord(held):
+		return faultf("reduction %d cannot work on %s", how, v.name(held))
+	}
+	return v.argIs(1, held)
 }
 
 func isReadOnly(storage spv.StorageClass) bool {
@@ -172,6 +213,8 @@ func (v *verifier) flat(at Address) fault {
 		return "it takes an integer index and a boolean first"
 	case at.Space > SpacePrivate:
 		return "its space does not exist"
+	case at.Narrow > 2 || at.Narrow != 0 && op == OpAtomicAt:
+		return "only a load or a store is narrow, and it has 1 or 2 bytes"
 	case op == OpLoadAt:
 		return first(v.count(2), v.resultMust(v.in.Type.IsScalar(), "a scalar"))
 	case at.Space == SpaceConstant && (op == OpStoreAt || at.Atomic != OpAtomicLoad):

@@ -223,6 +223,9 @@ func (v *verifier) entryPoint(e *EntryPoint) fault {
 	if f := v.m.Func(e.Func); f.Result != Void || len(f.Params) != 0 {
 		return "its function must take no parameters and return nothing"
 	}
+	if e.Exact && e.Model != spv.ExecutionModelGLCompute {
+		return "only a compute entry point can be exact"
+	}
 	for _, g := range e.Interface {
 		if !v.m.hasGlobal(g) {
 			return "its interface lists a global that does not exist"
