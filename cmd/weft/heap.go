@@ -7,12 +7,18 @@ import (
 	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
+	"sync/atomic"
 )
 
 const (
 	heapFloor    = 32 << 20
-	runtimeFloor = 4 << 20 // the runtime's own, at a percent of 100; it grows with the percent
+	workerFloor  = 16 << 20
+	batchFloor   = 192 << 20 // however many workers there are
+	runtimeFloor = 4 << 20   // the runtime's own, at a percent of 100; it grows with the percent
 )
+
+// floor, if it is higher, takes the place of heapFloor.
+var floor atomic.Uint64
 
 // keepHeapFloor lets the heap reach heapFloor before it is collected, so that a
 // small compile is never interrupted. A larger heap is collected as usual. The
@@ -20,6 +26,14 @@ const (
 func keepHeapFloor() {
 	if _, chosen := os.LookupEnv("GOGC"); !chosen {
 		pace(0)
+	}
+}
+
+// raiseHeapFloor suits the heap to a batch, whose workers each leave much garbage and keep little.
+func raiseHeapFloor(workers int) {
+	if _, chosen := os.LookupEnv("GOGC"); !chosen {
+		floor.Store(uint64(min(max(workers*workerFloor, heapFloor), batchFloor)))
+		warmHeap()
 	}
 }
 
@@ -34,5 +48,6 @@ func pace(liveBytes uint64) {
 
 // gcPercent returns the growth that takes a heap to the floor, and at least Go's default.
 func gcPercent(liveBytes uint64) int {
-	return min(max(int(100*heapFloor/max(liveBytes, 1<<20))-100, 100), 100*heapFloor/runtimeFloor)
+	goal := max(floor.Load(), heapFloor)
+	return min(max(int(100*goal/max(liveBytes, 1<<20))-100, 100), int(100*goal/runtimeFloor))
 }

@@ -17,8 +17,10 @@ import (
 	"golang.org/x/term"
 )
 
-// windDown is how long an interrupted batch waits for files that are half written.
-const windDown = 200 * time.Millisecond
+const (
+	fewFiles = 8                      // too few to repay preparing the heap
+	windDown = 200 * time.Millisecond // how long an interrupted batch waits for files that are half written
+)
 
 func (o *optimizer) batch(ctx context.Context) error {
 	outcomes := make([]outcome, len(o.inputs))
@@ -55,7 +57,11 @@ func (o *optimizer) startWorkers(ctx context.Context, outcomes []outcome) (<-cha
 	finished, stopped := make(chan int, len(outcomes)), make(chan struct{})
 	var next atomic.Int64
 	var workers sync.WaitGroup
-	for range min(cmp.Or(o.threads, runtime.GOMAXPROCS(0)), len(outcomes)) {
+	count := min(cmp.Or(o.threads, runtime.GOMAXPROCS(0)), len(outcomes))
+	if len(outcomes) > fewFiles {
+		raiseHeapFloor(count)
+	}
+	for range count {
 		workers.Go(func() {
 			for i := int(next.Add(1) - 1); i < len(outcomes) && ctx.Err() == nil; i = int(next.Add(1) - 1) {
 				outcomes[i] = o.file(ctx, o.inputs[i])

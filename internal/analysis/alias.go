@@ -49,7 +49,6 @@ type memoryRoot struct {
 	ordered  bool // Volatile or Coherent
 	distinct bool // a variable that no other variable overlaps
 	bound    bool // the host supplies it, so it may be too short, and an array of it is of bindings
-	known    bool
 }
 
 func describeRoot(f *ir.Func, root ir.Value) memoryRoot {
@@ -64,7 +63,7 @@ func describeRoot(f *ir.Func, root ir.Value) memoryRoot {
 	for block.Kind == ir.KindArray || block.Kind == ir.KindRuntimeArray {
 		block = m.Type(block.Elem)
 	}
-	r := memoryRoot{known: true, distinct: g != 0 || f.Op(root) == ir.OpLocal,
+	r := memoryRoot{distinct: g != 0 || f.Op(root) == ir.OpLocal,
 		ordered: notes.Has(spv.DecorationVolatile) || notes.Has(spv.DecorationCoherent)}
 	switch pointer.Storage {
 	case spv.StorageClassFunction:
@@ -142,18 +141,18 @@ func oneRegion(run Regions, n uint32) Regions {
 // loads and stores are removed, and their results replaced.
 type Memory struct {
 	f       *ir.Func
-	roots   []memoryRoot // by value
-	escaped []bool       // by value, for locals
-	placeOf []Place      // by pointer
+	roots   []memoryRoot
+	rootOf  []uint32 // by value: an index into roots, or 0
+	escaped []bool   // by value, for locals
+	placeOf []Place  // by pointer
 	places  []placeInfo
-	index   map[placeKey]Place
+	index   []Place // open addressing, at most half full
 }
 
 // NewMemory prepares for questions about f.
 func NewMemory(f *ir.Func) *Memory {
 	n := f.NumValues()
-	mem := &Memory{f: f, roots: make([]memoryRoot, n), escaped: make([]bool, n), placeOf: make([]Place, n),
-		places: make([]placeInfo, 1, 32), index: map[placeKey]Place{}}
+	mem := &Memory{f: f, roots: make([]memoryRoot, 1, 16), rootOf: make([]uint32, n), escaped: make([]bool, n), placeOf: make([]Place, n)}
 	if !slices.ContainsFunc(f.Block(ir.Entry).Insts, func(v ir.Value) bool { return f.Op(v) == ir.OpLocal }) {
 		return mem
 	}
@@ -174,16 +173,17 @@ func NewMemory(f *ir.Func) *Memory {
 
 func (mem *Memory) root(pointer ir.Value) memoryRoot {
 	root := accessRoot(mem.f, pointer)
-	if int(root) >= len(mem.roots) {
+	if int(root) >= len(mem.rootOf) {
 		return describeRoot(mem.f, root)
 	}
-	r := &mem.roots[root]
-	if !r.known {
-		if *r = describeRoot(mem.f, root); mem.f.Op(root) == ir.OpLocal && !mem.escaped[root] {
+	if mem.rootOf[root] == 0 {
+		r := describeRoot(mem.f, root)
+		if mem.f.Op(root) == ir.OpLocal && !mem.escaped[root] {
 			r.regions = oneRegion(regionsOwn, uint32(root))
 		}
+		mem.rootOf[root], mem.roots = uint32(len(mem.roots)), append(mem.roots, r)
 	}
-	return *r
+	return mem.roots[mem.rootOf[root]]
 }
 
 func spaceRegions(space ir.Space) Regions {

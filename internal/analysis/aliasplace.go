@@ -54,14 +54,45 @@ func (mem *Memory) flatPlace(v ir.Value, t ir.Type) Place {
 }
 
 func (mem *Memory) intern(info placeInfo) Place {
-	p, found := mem.index[info.placeKey]
-	if !found {
-		if p = Place(len(mem.places)); info.binding == 0 {
-			info.binding = p
-		}
-		mem.places, mem.index[info.placeKey] = append(mem.places, info), p
+	if len(mem.places) == cap(mem.places) {
+		mem.grow()
 	}
-	return p
+	p := mem.find(&info.placeKey)
+	if *p == 0 {
+		if *p = Place(len(mem.places)); info.binding == 0 {
+			info.binding = *p
+		}
+		mem.places = append(mem.places, info)
+	}
+	return *p
+}
+
+func (mem *Memory) grow() {
+	room := max(2*cap(mem.places), 32)
+	places := make([]placeInfo, max(len(mem.places), 1), room)
+	copy(places, mem.places)
+	mem.places, mem.index = places, make([]Place, 2*room)
+	for p := 1; p < len(places); p++ {
+		*mem.find(&places[p].placeKey) = Place(p)
+	}
+}
+
+// find returns the entry of the index that has a key, or the empty one where it belongs.
+func (mem *Memory) find(key *placeKey) *Place {
+	const golden = 0x9e3779b97f4a7c15
+	var hash uint64
+	for _, word := range [...]uint64{
+		uint64(key.parent)<<32 | uint64(key.index.value), key.index.scale, key.index.offset,
+		uint64(key.address.Buffer)<<32 | uint64(key.address.Offset),
+	} {
+		hash = (hash ^ word) * golden
+		hash ^= hash >> 32
+	}
+	for i := hash * golden >> 32; ; i++ {
+		if p := &mem.index[i&uint64(len(mem.index)-1)]; *p == 0 || mem.places[*p].placeKey == *key {
+			return p
+		}
+	}
 }
 
 // Pointee returns the place that a pointer leads to.

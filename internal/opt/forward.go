@@ -48,18 +48,24 @@ type forwarder struct {
 func forward(u *unit) change {
 	w := forwarder{unit: u, memory: analysis.NewMemory(u.Func), facts: make([]forwardFact, 1, 64)}
 	onTheWay := w.writesOnTheWay()
-	logged := make([]int, u.NumBlocks())
+	logged, stores := make([]int, u.NumBlocks()), make([]uint32, u.NumBlocks())
 	for _, b := range u.Dominators().Preorder() {
 		w.log = w.log[:logged[u.Dominators().Idom(b)]]
 		w.note(onTheWay[b], 0)
 		for _, v := range u.Block(b).Insts {
+			if op := u.Op(v); op == ir.OpStore || op == ir.OpStoreAt {
+				stores[b]++
+			}
 			w.visit(v)
 		}
 		logged[b] = len(w.log)
 	}
 	clear(w.latest)
+	w.facts = w.facts[:1]
 	for b, info := range u.Blocks() {
-		w.log = w.log[:0]
+		if w.log = w.log[:0]; stores[b] < 2 {
+			continue
+		}
 		for _, v := range slices.Backward(info.Insts) {
 			w.visitBackwards(b, v)
 		}

@@ -30,14 +30,17 @@ type laneRewriter struct {
 	first   []uint32        // by value: where its lanes begin in origins, or 0 if each is its own origin
 	origins []analysis.Lane // value 0 for a dead lane
 	numbers map[laneKey]analysis.Lane
+	wide    [ir.NumOps]bool // the ops that some vector is made by; among scalars alone, the number pass finds as much
 	changed change
 }
 
 func lanes(u *unit) change {
-	if !hasVectors(u) {
+	r := laneRewriter{unit: u}
+	vectors, lanewise := r.surveyVectors()
+	if vectors == 0 {
 		return unchanged
 	}
-	r := laneRewriter{unit: u, numbers: map[laneKey]analysis.Lane{}}
+	r.numbers = make(map[laneKey]analysis.Lane, lanewise)
 	r.live = analysis.LiveLanes(u.Func, u.Dominators())
 	r.share()
 	if r.numbers = nil; r.narrow() {
@@ -47,13 +50,24 @@ func lanes(u *unit) change {
 	return r.changed
 }
 
-func hasVectors(u *unit) bool {
-	for v := range ir.Value(u.NumValues()) {
-		if t := u.Type(v); t > ir.F64 && u.Op(v) != ir.OpNone && u.Module.Kind(t) == ir.KindVector {
-			return true
+// surveyVectors counts the vectors, and the lanes of those that are computed lane by lane.
+func (r *laneRewriter) surveyVectors() (vectors, lanewise int) {
+	for v := range ir.Value(r.NumValues()) {
+		if t := r.Type(v); t > ir.F64 && r.Op(v) != ir.OpNone && r.Module.Kind(t) == ir.KindVector {
+			if vectors++; analysis.IsLanewise(r.Func, v) {
+				r.wide[laneOp(r.Op(v))], lanewise = true, lanewise+r.Module.Lanes(t)
+			}
 		}
 	}
-	return false
+	return vectors, lanewise
+}
+
+// laneOp returns what an op does in each lane.
+func laneOp(op ir.Op) ir.Op {
+	if op == ir.OpScale {
+		return ir.OpFMul
+	}
+	return op
 }
 
 func (r *laneRewriter) width(v ir.Value) int { return analysis.Width(r.Module, r.Type(v)) }
@@ -91,7 +105,7 @@ func (r *laneRewriter) isPlain(v ir.Value) bool {
 // trace finds the origins of the live lanes of v, and reports whether none is in v itself.
 func (r *laneRewriter) trace(v ir.Value) (elsewhere bool) {
 	moves := analysis.MovesLanes(r.Func, v)
-	if !moves && (r.numbers == nil || !analysis.IsLanewise(r.Func, v)) || !r.isPlain(v) {
+	if !moves && (r.numbers == nil || !r.wide[laneOp(r.Op(v))] || !analysis.IsLanewise(r.Func, v)) || !r.isPlain(v) {
 		return false
 	}
 	first := len(r.origins)
@@ -112,10 +126,7 @@ func (r *laneRewriter) trace(v ir.Value) (elsewhere bool) {
 // numberLane returns the first lane that computes the same as l and is in reach.
 func (r *laneRewriter) numberLane(l analysis.Lane) analysis.Lane {
 	v := l.Value
-	key := laneKey{scalar: r.Module.ScalarOf(r.Type(v)), op: r.Op(v), flags: r.Flags(v)}
-	if key.op == ir.OpScale {
-		key.op = ir.OpFMul
-	}
+	key := laneKey{scalar: r.Module.ScalarOf(r.Type(v)), op: laneOp(r.Op(v)), flags: r.Flags(v)}
 	for i, a := range r.Args(v) {
 		key.args[i] = r.origin(analysis.Lane{Value: a, Index: min(l.Index, uint32(r.width(a)-1))})
 		if c := r.constOfLane(key.args[i]); c != 0 {

@@ -14,27 +14,26 @@ var flatten = join(
 
 // reuse replaces what was computed or loaded before. Numbering comes first, since
 // forwarding knows two places to be one only if their indices are one value.
-var reuse = []Step{{Pass: Number}, {Pass: Forward, Then: []Step{{Pass: Simplify}, {Pass: Number}}}}
+var reuse = []Step{{Pass: Number}, {Pass: Forward, Then: []Step{{Pass: Number}}}}
 
 // Legalize turns what HLSL compilers make before optimizing into what Vulkan allows.
 var Legalize = join(flatten, []Step{{Pass: Shake}})
 
 // Shader is the list for both speed and size. [Options.Size] tells the passes which is wanted.
+// The passes in the middle share one tidying at the end, since each more costs a tenth of the time.
 var Shader = join(
 	flatten,
 	[]Step{{Pass: Propagate, Then: tidy}},
 	reuse,
 	[]Step{
-		{Pass: Unroll, Rounds: 4, Then: join(tidy, []Step{{Pass: Tables}}, variables, tidy, reuse)},
+		{Pass: Unroll, Rounds: 4, Then: join(tidy, []Step{{Pass: Tables}, {Pass: Split}, {Pass: Promote, Then: tidy}}, reuse)},
 		{Pass: DeadLoops, Then: tidy},
-		{Pass: Hoist, Then: reuse},
-		{Pass: Ranges, Then: tidy},
-		{Pass: Flow},
-		{Pass: Selects, Then: join(tidy, reuse)},
-		{Pass: Lanes, Then: []Step{{Pass: Simplify}, {Pass: Number}}},
+		{Pass: Hoist},
+		{Pass: Ranges, Then: []Step{{Pass: Flow}}},
+		{Pass: Selects},
 	},
 	tidy,
-	[]Step{{Pass: Shake, Then: []Step{{Pass: DeadCode}}}},
+	[]Step{{Pass: Number}, {Pass: Lanes, Then: tidy}, {Pass: Shake, Then: []Step{{Pass: DeadCode}}}},
 )
 
 // Recipe is a pass list with the options that go with it.

@@ -8,6 +8,7 @@ package opt
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/weft/weft/internal/cfg"
 	"github.com/weft/weft/internal/ir"
@@ -62,6 +63,7 @@ type unit struct {
 	*Options
 	dom   *cfg.DomTree
 	loops *cfg.Loops
+	idle  []*Pass // those that found nothing to do, since the last change
 }
 
 // Dominators returns the dominator tree as of the last call of flowChanged.
@@ -132,6 +134,10 @@ func (r *runner) pass(p *Pass) (changed change, err error) {
 		}
 		if changed == changedFlow {
 			clear(r.units)
+		} else if changed == changedValues {
+			for _, u := range r.units {
+				u.idle = u.idle[:0]
+			}
 		}
 	} else {
 		for f := range r.module.Funcs() {
@@ -152,8 +158,15 @@ func (r *runner) function(p *Pass, f *ir.Func) change {
 		u = &unit{Func: f, Options: &r.options}
 		r.units[f.ID] = u
 	}
+	if slices.Contains(u.idle, p) {
+		return unchanged
+	}
 	changed := p.function(u)
-	if changed == changedFlow {
+	if changed == unchanged {
+		u.idle = append(u.idle, p)
+		return unchanged
+	}
+	if u.idle = u.idle[:0]; changed == changedFlow {
 		u.flowChanged()
 	}
 	return changed

@@ -20,7 +20,7 @@ import (
 const (
 	unrollSmall    = 600  // on a CPU, a loop that comes to no more is always unrolled
 	unrollGenerous = 4096 // and one that has a hint, or that keeps an array in memory
-	unrollHinted   = 1 << 15
+	unrollHinted   = 1 << 12
 
 	unrollCPUFunction   = 12000 // no function grows beyond these
 	unrollSPIRVFunction = 1 << 17
