@@ -154,6 +154,8 @@ func (d *decoder) instruction(v ir.Value) {
 	case ir.OpCopyMemory: // by way of a value
 		s.out = d.allocate(d.module.Elem(s.args[1].typ))
 		s.cost += int(s.out.size) / 4
+	case ir.OpCheck, ir.OpAppend, ir.OpReduce:
+		d.goKernelOp(&s)
 	case ir.OpLaunch, ir.OpLoadAt, ir.OpStoreAt, ir.OpAtomicAt:
 		d.refuse("%v belongs to a kernel that is lowered for a CPU", s.Op)
 	}

@@ -17,11 +17,14 @@ type machine struct {
 	*code
 	ctx       context.Context
 	memory    Memory
-	world     World // nil unless it probes
+	world     World   // nil unless it probes
+	device    *device // nil if it does
 	evaluator ir.Evaluator
 	fuel      int   // until the next poll
 	budget    int   // of a probe, after that
 	err       error // why it stopped
+
+	checksBounds bool
 
 	spare, waiting []*invocation
 	arguments      []ir.Argument
@@ -91,6 +94,9 @@ func (m *machine) resume(in *invocation) {
 		s := &m.steps[in.pc]
 		if m.fuel -= s.cost; m.fuel < 0 {
 			m.poll()
+			if m.abandon(in); in.state == ended {
+				return
+			}
 		}
 		switch s.Op {
 		case ir.OpJump:
@@ -133,6 +139,12 @@ func (m *machine) execute(in *invocation, s *step) {
 		m.store(in, s, m.scalar(in, s.args[0]), m.module.Elem(s.args[0].typ), out)
 	case ir.OpArrayLength:
 		m.arrayLength(in, s)
+	case ir.OpCheck:
+		m.check(in, s)
+	case ir.OpAppend:
+		m.append(in, s)
+	case ir.OpReduce:
+		m.tallyOf(in, s).reduce(uint32(m.scalar(in, s.args[1]).Word))
 	case ir.OpMemoryBarrier: // atomics already order all memory
 	case ir.OpBarrier:
 		if in.state = atBarrier; spv.Scope(m.scalar(in, s.args[0]).Word) == spv.ScopeSubgroup {

@@ -39,7 +39,7 @@ func cellsAt(in *invocation, p pointer, n int) []ir.Leaf {
 }
 
 func (m *machine) load(in *invocation, from ir.Leaf, t ir.Type, out []ir.Leaf) {
-	if p := pointerIn(from); p.region > privateRegion {
+	if p := pointerIn(from); p.region != privateRegion {
 		m.transfer(in, p, t, out, false)
 	} else if cells := cellsAt(in, p, len(out)); cells != nil {
 		copy(out, cells)
@@ -60,7 +60,7 @@ func markUndefined(leaves []ir.Leaf) {
 func (m *machine) store(in *invocation, s *step, to ir.Leaf, t ir.Type, value []ir.Leaf) {
 	switch p := pointerIn(to); {
 	case !m.mayWrite(s, to):
-	case p.region > privateRegion:
+	case p.region != privateRegion:
 		m.transfer(in, p, t, value, true)
 	default:
 		copy(cellsAt(in, p, len(value)), value)
@@ -78,6 +78,9 @@ func (m *machine) mayWrite(s *step, to ir.Leaf) bool {
 
 // transfer moves a value of type t between its leaves and the memory at p.
 func (m *machine) transfer(in *invocation, p pointer, t ir.Type, leaves []ir.Leaf, storing bool) {
+	if m.checksBounds {
+		m.checkUse(in, p, t)
+	}
 	switch {
 	case len(leaves) == 0:
 	case p.region == nullRegion:
@@ -113,6 +116,9 @@ func (m *machine) atomic(in *invocation, s *step) {
 	to, t := m.scalar(in, s.args[0]), s.Type
 	if s.Op == ir.OpAtomicStore {
 		t = s.args[3].typ
+	}
+	if m.checksBounds {
+		m.checkUse(in, pointerIn(to), t)
 	}
 	old := ir.Leaf{Type: t, Undefined: true}
 	switch p := pointerIn(to); {

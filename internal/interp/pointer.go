@@ -119,6 +119,12 @@ func (m *machine) chain(in *invocation, s *step, p pointer, t ir.Type, indices [
 	for _, o := range indices {
 		index := m.scalar(in, o)
 		undefined = undefined || index.Undefined
+		if m.checksBounds {
+			var outside bool
+			if p, outside = m.stray(in, p, t, index, o.typ.IsSigned()); outside {
+				break
+			}
+		}
 		// A probe's runtime arrays have no end, yet the sign of an index's type must not matter there.
 		if (o.typ.IsSigned() || m.world != nil && o.typ.Bits() >= 32) && index.Word&o.typ.SignBit() != 0 {
 			p = pointer{}

@@ -82,7 +82,12 @@ type switchCase struct {
 
 // Program is a compute kernel that is ready to run.
 type Program struct {
+	// CheckBounds makes a fault of every load, store and atomic that is out of bounds. Set it before any run.
+	CheckBounds bool
+
 	*code
+	exact       bool // it runs only the invocations of a dispatch's size
+	cooperates  bool // invocations wait for each other
 	size        [3]uint32
 	invocations int // in a workgroup
 	maxThreads  int
@@ -116,5 +121,8 @@ func New(m *ir.Module, e *ir.EntryPoint) (*Program, error) {
 	if leaves > maxLiveLeaves {
 		return nil, f.Errorf(0, "a workgroup holds %d scalars, and the interpreter's limit is %d", leaves, maxLiveLeaves)
 	}
-	return &Program{c, size, int(count), int(maxLiveLeaves / leaves)}, nil
+	return &Program{
+		code: c, size: size, invocations: int(count), maxThreads: int(maxLiveLeaves / leaves), exact: !m.RunsWholeGroups(e),
+		cooperates: slices.ContainsFunc(c.steps, func(s step) bool { return s.Op == ir.OpBarrier || s.combine != nil }),
+	}, nil
 }

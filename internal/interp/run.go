@@ -5,6 +5,7 @@ package interp
 import (
 	"context"
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"math/bits"
 	"sync"
@@ -17,7 +18,7 @@ import (
 )
 
 // Run runs a dispatch to its end, or until the context is done, and then returns
-// the context's error. Many goroutines may call it at once.
+// the context's error. A failed check gives a [*launch.Fault]. Many goroutines may call it at once.
 func (p *Program) Run(ctx context.Context, d *launch.Dispatch) error {
 	overflow, groups := bits.Mul64(uint64(d.Groups[0])*uint64(d.Groups[1]), uint64(d.Groups[2]))
 	if overflow != 0 {
@@ -28,39 +29,58 @@ func (p *Program) Run(ctx context.Context, d *launch.Dispatch) error {
 	}
 	inner, cancel := context.WithCancel(ctx)
 	defer cancel()
+	r := &run{Program: p, dispatch: d, groups: groups}
+	devices := make([]*device, min(uint64(max(1, min(d.Threads, p.maxThreads))), groups))
 	var (
-		next    atomic.Uint64
 		workers sync.WaitGroup
 		once    sync.Once
 		failure error
 	)
-	for range min(uint64(max(1, min(d.Threads, p.maxThreads))), groups) {
+	for i := range devices {
+		devices[i] = r.newDevice()
 		workers.Go(func() {
-			if err := p.work(inner, d, &next, groups); err != nil {
+			if err := r.work(inner, devices[i]); err != nil {
 				once.Do(func() { failure = err })
 				cancel()
 			}
 		})
 	}
 	workers.Wait()
-	if failure != nil && ctx.Err() != nil {
+	switch fault := r.fault.Load(); {
+	case failure != nil && ctx.Err() != nil:
 		return ctx.Err()
+	case failure != nil && !errors.Is(failure, errGaveUp):
+		return failure
+	case fault != nil:
+		return fault
 	}
-	return failure
+	r.deliver(devices)
+	return nil
+}
+
+// run is what the workers of a dispatch share.
+type run struct {
+	*Program
+	dispatch *launch.Dispatch
+	groups   uint64
+	next     atomic.Uint64
+	fault    atomic.Pointer[launch.Fault] // the lowest so far
 }
 
 // work runs workgroups until none is left.
-func (p *Program) work(ctx context.Context, d *launch.Dispatch, next *atomic.Uint64, groups uint64) (err error) {
+func (r *run) work(ctx context.Context, dev *device) (err error) {
 	defer recoverInto(&err)
-	dev := p.newDevice(d)
-	m := &machine{code: p.code, ctx: ctx, memory: dev, evaluator: ir.Evaluator{Module: p.module, Machine: ir.Direct{}}}
+	m := &machine{code: r.code, ctx: ctx, memory: dev, device: dev, checksBounds: r.CheckBounds, evaluator: ir.Evaluator{Module: r.module, Machine: ir.Direct{}}}
 	for m.err == nil {
-		group := next.Add(1) - 1
-		if group >= groups {
+		group := r.next.Add(1) - 1
+		if group >= r.groups {
 			break
 		}
-		for axis, n := range d.Groups {
+		for axis, n := range dev.Groups {
 			dev.Group[axis], group = uint32(group%uint64(n)), group/uint64(n)
+		}
+		if dev.grace = graceCost; dev.isPastFault(0) {
+			break // and so are all later workgroups
 		}
 		for _, v := range dev.shared {
 			clear(v.words)
@@ -69,7 +89,7 @@ func (p *Program) work(ctx context.Context, d *launch.Dispatch, next *atomic.Uin
 			}
 			m.fuel -= len(v.words) / 16
 		}
-		m.runGroup(p.invocations)
+		m.runGroup(r.invocations)
 	}
 	return m.err
 }
@@ -85,6 +105,18 @@ type device struct {
 	Whereabouts
 	variables []variable // by global
 	shared    []*variable
+	run       *run
+	grace     int      // what is left of graceCost
+	lengths   []uint32 // that stray pointers have passed
+}
+
+// isLaunched reports whether an invocation of the workgroup is to run.
+func (d *device) isLaunched(index int) bool {
+	if !d.run.exact {
+		return true
+	}
+	id, size := d.globalID(index), d.run.dispatch.Size
+	return id[0] < size[0] && id[1] < size[1] && id[2] < size[2]
 }
 
 type variable struct {
@@ -93,30 +125,38 @@ type variable struct {
 	bytes   []byte    // of a buffer, or the push constants
 	words   []uint64  // of a shared variable, one for each leaf
 	initial []ir.Leaf // for those
+	tally   *tally    // of an append or a reduction
 }
 
-func (p *Program) newDevice(d *launch.Dispatch) *device {
-	dev := &device{Whereabouts: Whereabouts{Size: p.size, Groups: d.Groups}, variables: make([]variable, p.module.NumGlobals())}
-	for _, r := range p.regions[firstGlobalRegion:] {
-		info, v := p.module.Global(r.global), &dev.variables[r.global]
-		switch v.storage = r.storage; r.storage {
+func (r *run) newDevice() *device {
+	d := r.dispatch
+	dev := &device{run: r, Whereabouts: Whereabouts{Size: r.size, Groups: d.Groups}, variables: make([]variable, r.module.NumGlobals())}
+	for _, region := range r.regions[firstGlobalRegion:] {
+		info, v := r.module.Global(region.global), &dev.variables[region.global]
+		switch v.storage = region.storage; region.storage {
 		case spv.StorageClassInput:
 			word, _ := info.Word(spv.DecorationBuiltIn)
 			v.builtIn = spv.BuiltIn(word)
 		case spv.StorageClassWorkgroup:
-			v.words, dev.shared = make([]uint64, p.module.Leaves(p.module.Elem(info.Type))), append(dev.shared, v)
-			if info.Init != 0 && !p.module.IsZero(info.Init) {
-				v.initial = p.module.AppendLeaves(nil, info.Init)
+			v.words, dev.shared = make([]uint64, r.module.Leaves(r.module.Elem(info.Type))), append(dev.shared, v)
+			if info.Init != 0 && !r.module.IsZero(info.Init) {
+				v.initial = r.module.AppendLeaves(nil, info.Init)
 			}
 		case spv.StorageClassPushConstant:
 			v.bytes = d.Push
 		default:
-			set, _ := info.Word(spv.DecorationDescriptorSet)
-			binding, _ := info.Word(spv.DecorationBinding)
-			v.bytes = d.Data(launch.Slot{Set: set, Binding: binding})
+			if v.bytes = d.Data(slotOf(info)); region.gathers != (gathering{}) {
+				v.tally = newTally(region.gathers, len(v.bytes))
+			}
 		}
 	}
 	return dev
+}
+
+func slotOf(info *ir.GlobalInfo) launch.Slot {
+	set, _ := info.Word(spv.DecorationDescriptorSet)
+	binding, _ := info.Word(spv.DecorationBinding)
+	return launch.Slot{Set: set, Binding: binding}
 }
 
 // span returns the bytes of a scalar in a buffer, or nil if they are not all inside it.

@@ -23,7 +23,9 @@ func (m *machine) runGroup(count int) {
 	for first := 0; first < count && m.err == nil; first += launch.SubgroupSize {
 		kept := len(m.waiting)
 		for index := first; index < min(first+launch.SubgroupSize, count); index++ {
-			m.waiting = append(m.waiting, m.start(index))
+			if m.device == nil || m.device.isLaunched(index) {
+				m.waiting = append(m.waiting, m.start(index))
+			}
 		}
 		m.runSubgroup(m.waiting[kept:])
 		m.retire(kept)

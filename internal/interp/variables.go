@@ -14,6 +14,7 @@ type region struct {
 	storage  spv.StorageClass
 	explicit bool // offsets count bytes, by the layout decorations; otherwise leaves
 	readOnly bool
+	gathers  gathering
 }
 
 // HasExplicitLayout reports whether the offsets in a storage class count bytes, not leaves.
