@@ -55,6 +55,7 @@
 // transformation. All must leave the same bits, though a NaN equals any other.
 //
 //	groups: 2 1 1             the default is one workgroup
+//	size: 5 3                 or invocations, for an exact entry point
 //	spec 3: f32 0.5           a specialization constant, by SpecId
 //	push: u32 4 f32 1.5       a type holds for the numbers after it
 //	buffer 0: f32 1 2.5 nan   a binding in set 0, or SET.BINDING, or a global's name
@@ -62,7 +63,10 @@
 //	buffer 2: f32 random 64   any bits, with many edge cases; the run is repeated with several seeds
 //	buffer 3: i32 random 64 in -5 5
 //	want 1: u32 7 _ 0*2       how the buffer begins afterwards; _ is anything
+//	holds 1: 2                records in an append buffer beforehand
+//	appended 1: 7             and afterwards, with those that did not fit
+//	fault: k.go:7: index 9    the run fails, with one fault everywhere, whose message has this
 //	tolerance: 1e-5           floats may differ by this share of their size, or of 1
 //
-// A run that wants nothing must at least change a buffer.
+// A run that wants nothing must at least change a buffer. After a fault, no buffer is compared.
 package irtest

@@ -41,7 +41,9 @@ var interpreter = Executor{"interpreter", func(ctx context.Context, m *ir.Module
 
 type runCase struct {
 	name      string
-	groups    [3]uint32
+	grid      [3]uint32
+	sized     bool // the grid counts invocations, not workgroups
+	fault     string
 	specs     map[uint32]uint64
 	push      numbers
 	buffers   []*buffer
@@ -51,10 +53,12 @@ type runCase struct {
 type buffer struct {
 	name       string
 	fill, want numbers
+	holds      uint64
+	appended   *uint64
 }
 
 func parseRun(name, text string) (*runCase, error) {
-	r := &runCase{name: name, groups: [3]uint32{1, 1, 1}, specs: map[uint32]uint64{}}
+	r := &runCase{name: name, grid: [3]uint32{1, 1, 1}, specs: map[uint32]uint64{}}
 	for line := range strings.Lines(text) {
 		line, _, _ = strings.Cut(line, ";")
 		if line = strings.TrimSpace(line); line == "" {
@@ -74,8 +78,15 @@ func (r *runCase) set(key, subject, value string) (err error) {
 	case "tolerance":
 		r.tolerance, err = strconv.ParseFloat(value, 64)
 		return err
-	case "groups":
+	case "fault":
+		if r.fault = value; value == "" {
+			return errors.New("it must give some of the message")
+		}
+		return nil
+	case "groups", "size":
 		value = "u32 " + value
+	case "holds", "appended":
+		value = "u64 " + value
 	}
 	list, err := parseNumbers(value)
 	if err != nil {
@@ -83,10 +94,15 @@ func (r *runCase) set(key, subject, value string) (err error) {
 	}
 	at := slices.IndexFunc(r.buffers, func(b *buffer) bool { return b.name == subject })
 	switch {
-	case key == "groups" && len(list) <= len(r.groups):
+	case (key == "groups" || key == "size") && len(list) <= len(r.grid):
+		r.sized = key == "size"
 		for i, n := range list {
-			r.groups[i] = uint32(n.bits)
+			r.grid[i] = uint32(n.bits)
 		}
+	case key == "holds" && at >= 0 && len(list) == 1:
+		r.buffers[at].holds = list[0].bits
+	case key == "appended" && at >= 0 && len(list) == 1:
+		r.buffers[at].appended = &list[0].bits
 	case key == "spec" && len(list) == 1 && !list.isRandom():
 		var id uint64
 		id, err = strconv.ParseUint(subject, 10, 32)
@@ -127,13 +143,13 @@ func slotNamed(m *ir.Module, name string) (launch.Slot, error) {
 // dispatch gives equal but separate memory for equal seeds.
 func (r *runCase) dispatch(m *ir.Module, seed uint64) (*launch.Dispatch, error) {
 	random := rand.New(rand.NewPCG(seed, 0))
-	d := &launch.Dispatch{Groups: r.groups, Push: r.push.bytes(random), Threads: 1}
+	d := &launch.Dispatch{Groups: r.grid, Push: r.push.bytes(random), Threads: 1}
 	for _, b := range r.buffers {
 		slot, err := slotNamed(m, b.name)
 		if err != nil {
 			return nil, err
 		}
-		d.Buffers = append(d.Buffers, launch.Buffer{Slot: slot, Data: b.fill.bytes(random)})
+		d.Buffers = append(d.Buffers, launch.Buffer{Slot: slot, Data: b.fill.bytes(random), Appended: b.holds})
 	}
 	return d, nil
 }
@@ -143,7 +159,7 @@ func (c *Config) run(r *runCase, before, after *ir.Module) error {
 	if r.push.isRandom() || slices.ContainsFunc(r.buffers, func(b *buffer) bool { return b.fill.isRandom() }) {
 		rounds = seeds
 	}
-	shows := slices.ContainsFunc(r.buffers, func(b *buffer) bool { return len(b.want) > 0 })
+	shows := r.fault != "" || slices.ContainsFunc(r.buffers, func(b *buffer) bool { return len(b.want) > 0 || b.appended != nil })
 	for seed := range rounds {
 		changed, err := c.round(r, before, after, seed)
 		if err != nil {
@@ -163,12 +179,17 @@ func (c *Config) round(r *runCase, before, after *ir.Module, seed uint64) (chang
 	if err != nil {
 		return false, err
 	}
-	var reference *launch.Dispatch
+	var (
+		reference *launch.Dispatch
+		fault     *launch.Fault
+	)
 	for _, executor := range append([]Executor{interpreter}, c.Executors...) {
 		for i, m := range []*ir.Module{before, after} {
 			d, _ := r.dispatch(before, seed)
 			reference = cmp.Or(reference, d)
-			if err = c.execute(executor, m.Clone(), r.specs, d); err == nil {
+			if err = c.execute(executor, m.Clone(), r, d); r.fault != "" {
+				fault, err = r.compareFault(err, fault)
+			} else if err == nil {
 				err = r.compare(d, reference)
 			}
 			if err != nil {
@@ -179,24 +200,47 @@ func (c *Config) round(r *runCase, before, after *ir.Module, seed uint64) (chang
 	return !slices.EqualFunc(start.Buffers, reference.Buffers, func(a, b launch.Buffer) bool { return bytes.Equal(a.Data, b.Data) }), nil
 }
 
-func (c *Config) execute(executor Executor, m *ir.Module, specs map[uint32]uint64, d *launch.Dispatch) error {
+func (c *Config) execute(executor Executor, m *ir.Module, r *runCase, d *launch.Dispatch) error {
 	switch {
 	case len(m.EntryPoints) == 0:
 		return errors.New("the module has no entry point")
 	case c.Specialize != nil:
-		if err := c.Specialize(m, specs); err != nil {
+		if err := c.Specialize(m, r.specs); err != nil {
 			return err
 		}
-	case len(specs) > 0:
+	case len(r.specs) > 0:
 		return errors.New("these tests cannot specialize")
+	}
+	workgroup, _ := m.LocalSize(m.EntryPoints[0])
+	for axis, n := range r.grid {
+		if each := max(workgroup[axis], 1); r.sized {
+			d.Groups[axis], d.Size[axis] = (n+each-1)/each, n
+		} else {
+			d.Size[axis] = n * each
+		}
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), timeLimit)
 	defer cancel()
 	return executor.Run(ctx, m, m.EntryPoints[0], d)
 }
 
+// compareFault holds the error of a run to the wanted message, and to the first fault if there was one before.
+func (r *runCase) compareFault(err error, first *launch.Fault) (*launch.Fault, error) {
+	switch got, isFault := errors.AsType[*launch.Fault](err); {
+	case !isFault || !strings.Contains(got.Error(), r.fault):
+		return nil, errors.Join(fmt.Errorf("want a fault with %q", r.fault), err)
+	case first != nil && *got != *first:
+		return nil, fmt.Errorf("the fault is %+v, and on the interpreter %+v for the input", *got, *first)
+	default:
+		return got, nil
+	}
+}
+
 func (r *runCase) compare(got, reference *launch.Dispatch) error {
 	for i, b := range r.buffers {
+		if want := *cmp.Or(b.appended, &reference.Buffers[i].Appended); got.Buffers[i].Appended != want {
+			return fmt.Errorf("buffer %s: %d records were appended, want %d", b.name, got.Buffers[i].Appended, want)
+		}
 		if err := b.want.compare(got.Buffers[i].Data, r.tolerance); err != nil {
 			return fmt.Errorf("buffer %s: %w", b.name, err)
 		}

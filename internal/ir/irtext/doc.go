@@ -89,6 +89,9 @@
 //	%x: vec4<f32> = foreign OpImageRead(_ _ 2 _) %image, %at, %lod
 //	%x: u32 = launch 64u, 3           the bound, then the immediate
 //	%x: f32 = loadat %i, true [buffer 1, scale 4, offset 8]
+//	check %ok, %i, %n, 1              the kind of fault comes last
+//	append @hits, %x
+//	reduce @sum, %x, 6                and so does the reduction
 //	jump next
 //	branch %c, yes, no
 //	switch %x, otherwise, 1: one, 2: two
@@ -103,10 +106,11 @@
 // The others are:
 //
 //	anything      name "text"
+//	entry point   exact
 //	member        offset N, matrixstride N, rowmajor
 //	instruction   nocontraction, relaxed, nonuniform, inbounds, nsw, nuw
 //	position      at "file" LINE [COLUMN], until LINE COLUMN, debugsource C, scope C, inlinedat C, word N
 //	load, store   mask Volatile|Aligned, align N, available C, visible C; for a copy, source and then the same
-//	flat access   buffer N, constant, shared or private; scale N, offset N, atomic OP
+//	flat access   buffer N, constant, shared or private; scale N, offset N, narrow N, atomic OP
 //	foreign       effects reads writes volatile convergent mayfail allocates debugonly
 package irtext

@@ -247,6 +247,10 @@ func (p *parser) entryPoint(*declaration) {
 	}
 	if p.accept("[") {
 		p.list("]", func() {
+			if p.accept("exact") {
+				e.Exact = true
+				return
+			}
 			kind := p.enumerant(spv.KindExecutionMode)
 			e.Modes = append(e.Modes, ir.Mode{Kind: spv.ExecutionMode(kind), Operands: p.operands(spv.KindExecutionMode.Enumerant(kind))})
 		})

@@ -171,6 +171,8 @@ func (p *parser) address(key string, at *ir.Address) bool {
 		at.Scale = p.word()
 	case key == "offset":
 		at.Offset = p.word()
+	case key == "narrow":
+		at.Narrow = uint8(min(p.word(), math.MaxUint8))
 	case key == "atomic":
 		at.Atomic = p.op()
 	default:

@@ -182,7 +182,7 @@ func (p *parser) arguments(op ir.Op, argument func()) ir.Imm {
 	case op.Info().Imm == ir.ImmPath:
 		return p.m.AddPath(numbers...)
 	case len(numbers) != 1:
-		p.failf("%s takes one value and one number", op)
+		p.failf("%s takes one number after its values", op)
 	}
 	return ir.Imm(numbers[0])
 }

@@ -140,6 +140,9 @@ func (p *printer) entryPoint(e *ir.EntryPoint) string {
 	for _, mode := range e.Modes {
 		modes = append(modes, p.enumerant(spv.KindExecutionMode, uint32(mode.Kind), mode.Operands))
 	}
+	if e.Exact {
+		modes = append(modes, "exact")
+	}
 	return text + bracketed(modes)
 }
 

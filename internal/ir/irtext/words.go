@@ -62,8 +62,10 @@ func valuesBeforeImmediate(op ir.Op) (n int, has bool) {
 	switch op {
 	case ir.OpExtract, ir.OpArrayLength, ir.OpLaunch:
 		return 1, true
-	case ir.OpInsert, ir.OpShuffle:
+	case ir.OpInsert, ir.OpShuffle, ir.OpReduce:
 		return 2, true
+	case ir.OpCheck:
+		return 3, true
 	}
 	return 0, false
 }
