@@ -222,10 +222,10 @@ func (c *colourer) switchTo(l *loop) {
 	for !edges[last].back {
 		last--
 	}
-	for _, h := range header.entry {
-		if v := &c.values[h.name]; c.places[h.name].Where == InReg {
+	for column, phi := range header.joined {
+		if v := &c.values[phi]; c.places[phi].Where == InReg {
 			due := int32(math.MaxInt32)
-			if source := &c.values[edges[last].sources[v.index].name]; source.def != 0 {
+			if source := &c.values[edges[last].sources[column].name]; source.def != 0 {
 				due = source.def
 			}
 			c.due[v.class][v.colour-1] = due

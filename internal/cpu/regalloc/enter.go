@@ -1,5 +1,5 @@
 // The spiller between blocks: which values a block starts with in registers, and
-// where each edge finds them. A reload on an edge is a phi's argument in memory.
+// what each edge must store and reload to make that so.
 
 package regalloc
 
@@ -173,37 +173,27 @@ func (s *spiller) find(exit []held, v mir.Value) held {
 	return held{value: v, clean: true}
 }
 
-// enter seats the chosen values, names them, and couples the forward edges to them.
+// enter seats the chosen values, and couples the forward edges to them.
 func (s *spiller) enter() {
 	b := s.block
 	b.entry = s.heldLists.take(len(s.chosen))
 	for i, id := range s.chosen {
-		s.admit(resident{value: id, next: s.nextUse(&s.values[id]), entry: uint8(i + 1), clean: true})
+		v := &s.values[id]
+		s.admit(resident{value: id, name: id, next: s.nextUse(v), entry: uint8(i + 1), clean: v.def != b.start})
 	}
-	agreed := s.mergeExits()
-	s.joined = s.joined[:0]
+	s.mergeExits()
 	for i, id := range s.chosen {
 		v := &s.values[id]
-		r := &s.residents[v.class][v.seat-1]
-		switch {
-		case v.def == b.start:
-			r.name, r.clean = id, false
-		case int(agreed[i]) < len(b.Preds):
-			r.name = s.newName(s.id, mir.Phi, id)
-			s.values[r.name].flags = isPhi
-			s.joined = append(s.joined, r.name)
-		}
-		b.entry[i] = held{value: id, name: r.name, clean: r.clean}
+		b.entry[i] = held{value: id, name: id, clean: s.residents[v.class][v.seat-1].clean}
 	}
 	for _, u := range b.phiUses {
 		if u.distance != unused && s.values[u.value].seat == 0 {
 			s.defineInSlot(u.value)
 		}
 	}
-	if len(b.Phis)+len(s.joined) == 0 {
+	if len(b.Preds) == 1 && len(b.Phis) == 0 {
 		return
 	}
-	b.joined = append(append(s.valueLists.take(len(b.Phis) + len(s.joined))[:0], b.Phis...), s.joined...)
 	for i, e := range s.incoming(b) {
 		if !e.back {
 			s.couple(b.firstEdge + int32(i))
@@ -211,38 +201,30 @@ func (s *spiller) enter() {
 	}
 }
 
-// mergeExits gives each resident the first name that it arrives under, and stores what is
-// left behind. It counts, for each chosen value, the edges on which it arrives under that name.
-func (s *spiller) mergeExits() (agreed [2 * maxRegisters]int32) {
+// mergeExits stores what the forward edges leave behind. A resident stays clean only if it is so on all of them.
+func (s *spiller) mergeExits() {
 	edges := s.incoming(s.block)
 	for i := range edges {
 		if edges[i].back {
 			continue
 		}
 		for _, h := range s.blocks[edges[i].from].exit {
-			v := &s.values[h.value]
-			if v.seat == 0 {
-				if !h.clean && s.nextUse(v) != never {
-					s.storeOnEdge(h, &edges[i])
-				}
-				continue
+			switch v := &s.values[h.value]; {
+			case h.clean:
+			case v.seat != 0:
+				s.residents[v.class][v.seat-1].clean = false
+			case s.nextUse(v) != never:
+				s.storeOnEdge(h, &edges[i])
 			}
-			r := &s.residents[v.class][v.seat-1]
-			if r.name == 0 || r.name == h.name {
-				r.name = h.name
-				agreed[r.entry-1]++
-			}
-			r.clean = r.clean && h.clean
 		}
 	}
-	return agreed
 }
 
-// couple records where an edge finds the value of each phi that it defines.
+// couple records where an edge finds the argument of each phi, and reloads what its end expects and its start lacks.
 func (s *spiller) couple(index int32) {
 	e := &s.edges[index]
 	to, exit := &s.blocks[e.to], s.view(e.from)
-	e.sources = s.heldLists.take(len(to.joined))
+	e.sources = s.heldLists.take(len(to.Phis))
 	for i, phi := range to.Phis {
 		source := s.find(exit, s.f.Args(phi)[index-to.firstEdge])
 		e.sources[i] = source
@@ -250,11 +232,10 @@ func (s *spiller) couple(index int32) {
 			v.cost += e.frequency
 		}
 	}
-	column := len(to.Phis)
 	for _, h := range to.entry {
-		if column < len(to.joined) && h.name == to.joined[column] {
-			e.sources[column] = s.find(exit, h.value)
-			column++
+		if v := &s.values[h.value]; v.def != to.start && s.find(exit, h.value).name == 0 {
+			v.flags |= reloaded
+			s.edgeReloads = append(s.edgeReloads, edgeReload{index, h.value})
 		}
 	}
 }

@@ -11,19 +11,19 @@
 //     and Live-Range Splitting for SSA-Form Programs" (2009). It walks the blocks
 //     with the set of values that are in registers, and makes room by evicting the
 //     one whose next use is furthest for what the eviction costs. A join starts with
-//     what its hot predecessors hold, and a loop with what it uses. Each stay in a
-//     register has a name of its own: the value, a reload, or a phi where different
-//     names meet. The walk knows which name reaches each use, so SSA form needs no
-//     repair afterwards.
-//  3. A live value that is in no register is in its slot. To make that so (store.go),
+//     what its hot predecessors hold, and a loop with what it uses. It only places
+//     stores and reloads.
+//  3. Each reload is a new name for its value. SSA repair (repair.go) has package ssa
+//     find the name that reaches each use, and put phis where different names meet.
+//  4. A live value that is in no register is in its slot. To make that so (store.go),
 //     it is stored after its definition, unless it is cheaper to do so where it is
 //     evicted: in cold blocks, or outside the loop that defines it. A floating value
 //     is never stored, since its home serves as a slot.
-//  4. Slots (slots.go) are shared by a spilled phi and its arguments where they do
+//  5. Slots (slots.go) are shared by a spilled phi and its arguments where they do
 //     not interfere, and by values whose lives do not overlap.
-//  5. Colouring (colour.go) picks for each name the register of the phi that it flows
+//  6. Colouring (colour.go) picks for each name the register of the phi that it flows
 //     into, or else that of a dying argument, or else one that no phi is waiting for.
-//  6. Each edge (edges.go) gets one parallel copy for its phis, reloads and stores,
+//  7. Each edge (edges.go) gets one parallel copy for its phis, reloads and stores,
 //     which is then put in sequence.
 //
 // The checker (check.go) shares no analysis with any of these.
@@ -89,6 +89,7 @@ func Allocate(f *mir.Func, registers [mir.NumClasses]Registers, check bool) (*Al
 	if err := a.spill(); err != nil {
 		return nil, fmt.Errorf("register allocation: %w", err)
 	}
+	a.repair()
 	a.demotePhis()
 	a.assignSlots()
 	a.placeStores()

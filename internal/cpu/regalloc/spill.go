@@ -1,6 +1,5 @@
 // The spiller's walk through a block. It decides which values are in registers at
-// each instruction, adds the reloads, renames the arguments, and marks where each
-// name gives up its register.
+// each instruction, adds the reloads, and marks where each register is given up.
 
 package regalloc
 
@@ -15,12 +14,13 @@ const soon = 16
 
 // resident is a value that is in a register.
 type resident struct {
-	value, name mir.Value
-	next        moment
-	reader      mir.Value // the last instruction of this block that read it
-	arg         uint8     // as which argument
-	entry       uint8     // 1 + its index in the block's entry, if it has been here since then
-	clean       bool
+	value  mir.Value
+	name   mir.Value // its last reload in this block, or else the value
+	next   moment
+	reader mir.Value // the last instruction of this block that read it
+	arg    uint8     // as which argument
+	entry  uint8     // 1 + its index in the block's entry, if it has been here since then
+	clean  bool
 }
 
 type spiller struct {
@@ -41,7 +41,6 @@ type spiller struct {
 	candidates []candidate
 	ranking    []rank
 	chosen     []mir.Value
-	joined     []mir.Value
 }
 
 func (a *allocator) spill() error {
@@ -156,7 +155,10 @@ func (s *spiller) read(v *value, id mir.Value, i int, next moment) {
 	r := &s.residents[v.class][v.seat-1]
 	r.reader, r.arg, r.next = id, uint8(i), next
 	s.f.Args(id)[i] = r.name
-	s.values[r.name].flags |= needed
+	if r.entry != 0 {
+		s.block.entry[r.entry-1].read = true
+		s.values[id].inherited |= 1 << i
+	}
 }
 
 // fetch reloads the missing arguments that need it, and has the others read from memory.
@@ -176,6 +178,7 @@ func (s *spiller) fetch(id mir.Value, args []mir.Value, next []moment, missing m
 				}
 				s.makeRoom(class, now, id)
 				reload := s.newName(s.id, mir.Move, arg, memory)
+				s.values[arg].flags |= reloaded
 				s.insts = append(s.insts, reload)
 				s.admit(resident{value: arg, name: reload, clean: true})
 			}

@@ -21,16 +21,17 @@ const (
 var classes = [...]mir.Class{mir.Scalar, mir.Vector}
 
 type allocator struct {
-	f         *mir.Func
-	registers [mir.NumClasses]Registers
-	values    []value // by value
-	blocks    []block // by block
-	edges     []edge
-	loops     []loop // 0 is the whole function; a parent comes before its children
-	stores    []store
-	deaths    []death // of phis and their arguments, in order
-	places    []Place
-	slotBytes int32
+	f           *mir.Func
+	registers   [mir.NumClasses]Registers
+	values      []value // by value
+	blocks      []block // by block
+	edges       []edge
+	loops       []loop // 0 is the whole function; a parent comes before its children
+	stores      []store
+	deaths      []death // of phis and their arguments, in order
+	edgeReloads []edgeReload
+	places      []Place
+	slotBytes   int32
 
 	// The values whose next field is valid in the block at hand.
 	epoch   int32
@@ -47,30 +48,33 @@ const (
 	floating    flags = 1 << iota
 	pinned            // never needs a register
 	immediate         // needs none in a flexible position
-	isPhi             // the function's own, or one that the spiller added
+	isPhi             // edges define it: it is a phi, old or new, or a reload on an edge
 	slotPhi           // a phi that is defined in its slot
 	storedAtDef       // its slot is valid wherever it is live
-	needed            // something reads this name from its register
+	needed            // of a phi: something reads it from its register
 	unread            // the register is free again right after the definition
 	meetsPhi          // it is a phi, or the argument of one
+	reloaded          // it has several definitions until SSA is repaired
+	onEdge            // it is a reload on an edge into its block
 	inWeb             // it may share a slot with a phi
 )
 
-// value is what is known of a value, or of a name that the spiller added.
+// value is what is known of a value, or of a name that spilling added.
 type value struct {
-	def    int32     // the position of the definition, or 0 if it floats
-	end    int32     // the last position at which it is live; during liveness, that of its first hot use
-	next   moment    // its next use
-	stamp  int32     // the epoch in which next was set
-	index  int32     // its place in whichever list the running step keeps
-	slot   mir.Value // the name of its slot, if it needs one
-	hint   mir.Value // the phi whose register it should have
-	cost   float32   // of storing it wherever it is evicted
-	flags  flags
-	class  mir.Class
-	seat   uint8      // 1 + its index among the spiller's residents
-	colour uint8      // 1 + an index into Free: its register, or the one that a phi hopes for
-	kills  mir.ArgSet // the arguments of this instruction whose registers it frees
+	def       int32     // the position of the definition, or 0 if it floats
+	end       int32     // the last position at which it is live; during liveness, that of its first hot use
+	next      moment    // its next use
+	stamp     int32     // the epoch in which next was set
+	index     int32     // its place in whichever list the running step keeps
+	slot      mir.Value // the name of its slot, if it needs one
+	hint      mir.Value // the phi whose register it should have
+	cost      float32   // of storing it wherever it is evicted
+	flags     flags
+	class     mir.Class
+	seat      uint8      // 1 + its index among the spiller's residents
+	colour    uint8      // 1 + an index into Free: its register, or the one that a phi hopes for
+	kills     mir.ArgSet // the arguments of this instruction whose registers it frees
+	inherited mir.ArgSet // those that it reads from registers filled before its block
 }
 
 func (v *value) is(f flags) bool { return v.flags&f != 0 }
@@ -84,6 +88,7 @@ func (v *value) staysHome(flexible bool) bool {
 type held struct {
 	value, name mir.Value
 	clean       bool // its slot or home holds it too
+	read        bool // of a block's entry: an instruction of the block reads it
 	idle        bool // of a block's entry: the block drops it without reading it
 }
 
@@ -99,7 +104,7 @@ type block struct {
 	live        []use       // at its start, without its phis; see findLiveness
 	phiUses     []use       // parallel to Phis
 	entry, exit []held      // the registers at its start and end
-	joined      []mir.Value // the phis, old and new, that its incoming edges define
+	joined      []mir.Value // what its incoming edges define: its phis, then the new names
 }
 
 type edge struct {
