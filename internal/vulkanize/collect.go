@@ -1,0 +1,59 @@
+package vulkanize
+
+// Appends and reductions, by atomics. So records come in any order, and a sum of
+// floats is rounded after each term, in any order.
+
+import (
+	"math"
+
+	"github.com/weft/weft/internal/collect"
+	"github.com/weft/weft/internal/ir"
+)
+
+// appendRecord counts every record, and the bound on the element keeps out those that do not fit.
+func (t *translator) appendRecord(buffer pointer, record []ir.Leaf) {
+	count := t.wordAt(t.status, t.word(uint32(buffer.variable.place.Count)/4))
+	t.store(t.part(t.part(buffer, t.word(0)), t.atomic(ir.OpAtomicAdd, count, t.word(1))), record)
+}
+
+var integerReductions = [...]ir.Op{
+	collect.IntSum: ir.OpAtomicAdd,
+	collect.SMin:   ir.OpAtomicSMin, collect.SMax: ir.OpAtomicSMax,
+	collect.UMin: ir.OpAtomicUMin, collect.UMax: ir.OpAtomicUMax,
+}
+
+func (t *translator) reduce(in ir.Inst, buffer pointer, value ir.Value) {
+	word := t.wordAt(buffer.variable, t.word(0))
+	switch reduction := collect.Reduction(in.Imm); reduction {
+	case collect.FloatSum:
+		t.addFloat(word, value)
+	case collect.FloatMin:
+		t.extremeFloat(word, value, ir.OpAtomicSMin, ir.OpAtomicUMax, math.MaxUint32)
+	case collect.FloatMax:
+		t.extremeFloat(word, value, ir.OpAtomicSMax, ir.OpAtomicUMin, math.MaxInt32)
+	default:
+		t.atomic(integerReductions[reduction], word, value)
+	}
+}
+
+// extremeFloat uses the order of floats' bits: as signed integers for a positive
+// value, and as unsigned ones, reversed, for a negative. A NaN is replaced by the
+// one that is beyond all else in that order, so that it wins as in Go.
+func (e *emitter) extremeFloat(word, value ir.Value, ifPositive, ifNegative ir.Op, winningNaN uint32) {
+	const infinity = 0x7f800000
+	bits := e.as(ir.U32, value)
+	bits = e.pick(e.test(ir.OpULt, e.word(infinity), e.op(ir.OpAnd, bits, e.word(math.MaxInt32))), e.word(winningNaN), bits)
+	negative := e.isNegative(bits)
+	e.onlyIf(negative, func() { e.atomic(ifNegative, word, bits) })
+	e.onlyIf(e.op(ir.OpNot, negative), func() { e.atomic(ifPositive, word, bits) })
+}
+
+// addFloat tries until no other invocation has come between its read and its write.
+func (e *emitter) addFloat(word, value ir.Value) {
+	var seen ir.Value
+	e.loop(e.atomic(ir.OpAtomicLoad, word), func(expected ir.Value) ir.Value {
+		sum := e.as(ir.U32, e.op(ir.OpFAdd, e.as(ir.F32, expected), value))
+		seen = e.atomic(ir.OpAtomicCompareExchange, word, sum, expected)
+		return e.test(ir.OpINe, seen, expected)
+	}, func(ir.Value) ir.Value { return seen })
+}
