@@ -42,9 +42,13 @@ func Supported() error {
 	return host.Supported()
 }
 
-// Options steer the compiler. All but FastMath are for tests.
+// Options steer the compiler.
 type Options struct {
-	FastMath  bool
+	FastMath    bool
+	CheckBounds bool // an access that is out of bounds is a fault
+
+	// The rest is for tests.
+
 	Registers int  // if not 0, the allocator has only this many of each class; at least 4
 	Vectors   int  // if not 0, the vectors in a chunk: 1, 2 or 4
 	Check     bool // verify after each pass, and check the allocation
@@ -109,7 +113,7 @@ func (c *compiler) optimize(m *ir.Module, list []opt.Step) error {
 
 // compile makes the code for ordinary buffers, or for ragged ones.
 func (c *compiler) compile(ragged bool) (*program, error) {
-	options := lower.Options{FastMath: c.FastMath, Ragged: ragged}
+	options := lower.Options{FastMath: c.FastMath, CheckBounds: c.CheckBounds, Ragged: ragged}
 	f, needs, err := lower.Kernel(c.module, c.entry, options)
 	if err != nil {
 		return nil, err
@@ -123,8 +127,13 @@ func (c *compiler) compile(ragged bool) (*program, error) {
 	if err != nil {
 		return nil, err
 	}
+	if needs.Checks {
+		p.sites = sitesOf(f)
+	}
+	plan := kernel.Plan(c.Vectors)
+	p.unitCost = kernel.UnitCost(plan[0])
 	var code []byte
-	for _, g := range kernel.Plan(c.Vectors) {
+	for _, g := range plan {
 		v := version{Geometry: g, entry: uintptr(len(code))}
 		if code, v.frames, err = c.encode(code, kernel, g); err != nil {
 			return nil, err

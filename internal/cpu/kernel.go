@@ -42,6 +42,8 @@ type programs struct {
 type program struct {
 	layout   *frame.Layout
 	versions []version // the last never guesses
+	sites    map[uint32]launch.Fault
+	unitCost uint64 // roughly the instructions of a unit of work, or 0 if loops make that unknown
 	code     *execmem.Region
 	workers  sync.Pool
 }
@@ -95,6 +97,12 @@ func (k *Kernel) Run(ctx context.Context, d *launch.Dispatch) error {
 	}
 	defer k.release()
 	p := k.usual
+	for _, buffer := range p.layout.Buffers {
+		if buffer.Narrow && uint64(len(d.Data(buffer.Slot))) > launch.MaxNarrowBufferBytes {
+			return fmt.Errorf("the buffer at binding %d of set %d has 8- or 16-bit values, so it may have at most %d bytes",
+				buffer.Slot.Binding, buffer.Slot.Set, launch.MaxNarrowBufferBytes)
+		}
+	}
 	if !p.suits(d) {
 		k.once.Do(func() { k.ragged, k.raggedErr = k.compileRagged() })
 		if p = k.ragged; p == nil {

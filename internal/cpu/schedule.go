@@ -21,6 +21,10 @@ const (
 	maxCallWidth = 1 << 30
 	// claimsPerThread is how many claims each thread would make if they stayed as long as the first.
 	claimsPerThread = 16
+	// Costs are roughly in instructions.
+	leastClaimCost = 1 << 12    // hides the cost of claiming
+	leastUnitCost  = 1 << 6     // is assumed where loops make it unknown
+	worthThreads   = 2 * budget // is a run that gains from waking other threads at once
 )
 
 var errTooLarge = errors.New("the dispatch has more than 2^63 units of work")
@@ -37,7 +41,9 @@ func (p *program) gridOf(d *launch.Dispatch) (grid, error) {
 	g := grid{width: 1, height: 1}
 	for axis, groups := range d.Groups {
 		if g.size[axis] = uint64(groups); !p.layout.Cooperates {
-			g.size[axis] *= uint64(p.layout.LocalSize[axis])
+			if g.size[axis] *= uint64(p.layout.LocalSize[axis]); p.layout.Exact {
+				g.size[axis] = uint64(d.Size[axis])
+			}
 		}
 	}
 	if !p.layout.Cooperates { // the code counts on calls that start at a multiple of the widest chunk
@@ -52,6 +58,21 @@ func (p *program) gridOf(d *launch.Dispatch) (grid, error) {
 	return g, nil
 }
 
+// team is the workers of one run. It lives in the first of them, so that a run on one thread allocates nothing.
+type team struct {
+	grid
+	ctx      context.Context
+	dispatch *launch.Dispatch
+	threads  uint64
+	least    uint64 // units in a claim
+	workers  []*worker
+	helping  sync.WaitGroup
+
+	next      atomic.Uint64 // the first unit that is not claimed
+	cancelled atomic.Bool
+	fault     atomic.Pointer[launch.Fault]
+}
+
 func (p *program) run(ctx context.Context, d *launch.Dispatch) error {
 	g, err := p.gridOf(d)
 	if err != nil || g.units == 0 {
@@ -60,57 +81,83 @@ func (p *program) run(ctx context.Context, d *launch.Dispatch) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	if threads := min(uint64(d.Threads), g.units); threads > 1 {
-		return p.runOnThreads(ctx, *d, g, threads)
+	first := p.takeWorker(d)
+	t := &first.ownTeam
+	t.grid, t.ctx, t.dispatch, t.threads, t.least = g, ctx, d, min(uint64(max(d.Threads, 1)), g.units), 1
+	first.team, t.workers = t, append(t.workers, first)
+	defer t.disband()
+	if p.unitCost != 0 {
+		t.least = max(leastClaimCost/p.unitCost, 1)
 	}
-	w := p.takeWorker(d)
-	defer w.dismiss()
-	return w.runUnits(ctx, &g, 0, g.units)
-}
-
-func (p *program) runOnThreads(ctx context.Context, d launch.Dispatch, g grid, threads uint64) error {
-	var (
-		next    atomic.Uint64
-		stopped atomic.Bool
-		others  sync.WaitGroup
-	)
-	work := func() {
-		w := p.takeWorker(&d)
-		defer w.dismiss()
-		for {
-			claimed := min(next.Load(), g.units)
-			count := max(min(g.units/claimsPerThread, (g.units-claimed)/4)/threads, 1)
-			first := next.Add(count) - count
-			if first >= g.units {
-				return
-			}
-			if w.runUnits(ctx, &g, first, min(first+count, g.units)) != nil {
-				stopped.Store(true)
-				return
-			}
-		}
+	if g.units > worthThreads/max(p.unitCost, leastUnitCost) {
+		t.recruit()
 	}
-	for range threads - 1 {
-		others.Go(work)
-	}
-	work()
-	if others.Wait(); stopped.Load() {
+	first.work()
+	t.helping.Wait()
+	switch fault := t.fault.Load(); {
+	case t.cancelled.Load():
 		return ctx.Err()
+	case fault != nil:
+		return fault
 	}
+	p.finishStreams(d, t.workers)
 	return nil
 }
 
+// recruit starts the other threads. A run that may be short leaves that until it has used up a budget.
+func (t *team) recruit() {
+	for uint64(len(t.workers)) < t.threads && t.next.Load() < t.units {
+		w := t.workers[0].takeWorker(t.dispatch)
+		w.team, t.workers = t, append(t.workers, w)
+		t.helping.Go(w.work)
+	}
+}
+
+func (t *team) disband() {
+	first := t.workers[0]
+	for _, w := range t.workers[1:] {
+		w.dismiss()
+	}
+	clear(t.workers)
+	*t = team{workers: t.workers[:0]}
+	first.dismiss()
+}
+
+// work claims and runs units until there are none.
+func (w *worker) work() {
+	for t := w.team; ; {
+		count := t.units
+		if t.threads > 1 {
+			left := t.units - min(t.next.Load(), t.units)
+			count = max(min(t.units/claimsPerThread, left/4)/t.threads, t.least)
+		}
+		if w.claim = t.next.Add(count) - count; w.claim >= t.units {
+			return
+		}
+		err := w.runUnits(w.claim, min(w.claim+count, t.units))
+		if w.drain(); err != nil {
+			if !errors.Is(err, errMoot) {
+				t.cancelled.Store(true)
+			}
+			return
+		}
+		if w.claim+count >= t.units {
+			return
+		}
+	}
+}
+
 // runUnits runs the units from first up to end.
-func (w *worker) runUnits(ctx context.Context, g *grid, first, end uint64) error {
-	for first < end {
+func (w *worker) runUnits(first, end uint64) error {
+	for g := &w.team.grid; first < end; {
 		row, column := first/g.across, first%g.across
 		count := min(end-first, g.across-column, maxCallWidth/g.width)
 		y := row % g.down * g.height
-		s := strip{
+		w.strip = strip{
 			begin: column * g.width, end: min((column+count)*g.width, g.size[0]),
 			y: uint32(y), z: uint32(row / g.down), rows: uint32(min(g.height, g.size[1]-y)),
 		}
-		if err := w.runStrip(ctx, s); err != nil {
+		if err := w.runStrip(w.strip); err != nil {
 			return err
 		}
 		first += count

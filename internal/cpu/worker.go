@@ -3,7 +3,6 @@ package cpu
 // One thread's memory, and its calls into the code.
 
 import (
-	"context"
 	"unsafe"
 
 	"github.com/weft/weft/internal/cpu/frame"
@@ -17,6 +16,8 @@ const (
 	budget = 1 << 18
 	// callCost is charged for each call, since the code charges only for its loops.
 	callCost = 256
+	// reportCost is charged for each check that fails.
+	reportCost = 1024
 	// maxDistrust bounds the chunks that go to the general code unasked, after guesses kept failing.
 	maxDistrust = 64
 )
@@ -27,6 +28,14 @@ type worker struct {
 	header  *frame.Header
 	memory  []byte
 	buffers [][]byte // keeps those of the run alive and off any stack, since the context has only their addresses
+	shares  []share  // by stream
+
+	team    *team
+	ownTeam team
+	claim   uint64 // the first unit of the claim in hand
+	strip   strip  // the part of it that is running
+	stuck   int    // budgets used at one place since a fault
+	stuckAt [3]uint32
 }
 
 func view[T any](w *worker, offset int32, n int) []T {
@@ -40,6 +49,7 @@ func (p *program) newWorker() *worker {
 	}
 	memory := make([]byte, size+frame.Alignment)
 	w := &worker{program: p, memory: memory[-uintptr(unsafe.Pointer(&memory[0]))%frame.Alignment:]}
+	w.shares = make([]share, len(p.layout.Streams))
 	w.header = &view[frame.Header](w, 0, 1)[0]
 	copy(view[uint32](w, p.layout.Constant[frame.TablePart], len(p.layout.Tables)), p.layout.Tables)
 	if p.layout.Cooperates {
@@ -84,14 +94,15 @@ func (p *program) takeWorker(d *launch.Dispatch) *worker {
 	push := view[byte](w, l.Constant[frame.PushPart], int(l.PushBytes))
 	clear(push[copy(push, d.Push):])
 	copy(w.header.Inputs[frame.GroupsX:], d.Groups[:])
-	w.header.Budget = budget
+	w.header.Budget, w.stuck = budget, 0
+	w.resetStreams(d)
 	return w
 }
 
 // dismiss returns a worker to its pool.
 func (w *worker) dismiss() {
 	clear(w.buffers)
-	w.buffers = w.buffers[:0]
+	w.buffers, w.team = w.buffers[:0], nil
 	w.workers.Put(w)
 }
 
@@ -102,7 +113,7 @@ type strip struct {
 }
 
 // runStrip gives whole chunks to the first version, and to the last what that abandons or cannot take.
-func (w *worker) runStrip(ctx context.Context, s strip) error {
+func (w *worker) runStrip(s strip) error {
 	first := &w.versions[0]
 	width := uint64(first.Width())
 	whole := s.begin + (s.end-s.begin)/width*width
@@ -110,7 +121,7 @@ func (w *worker) runStrip(ctx context.Context, s strip) error {
 		whole = s.begin
 	}
 	for distrust := uint64(1); s.begin < whole; {
-		status, err := w.call(ctx, first, strip{s.begin, whole, s.y, s.z, s.rows})
+		status, err := w.call(first, strip{s.begin, whole, s.y, s.z, s.rows})
 		if err != nil {
 			return err
 		}
@@ -123,16 +134,16 @@ func (w *worker) runStrip(ctx context.Context, s strip) error {
 			distrust = 1
 		}
 		s.begin, distrust = min(failed+distrust*width, whole), min(2*distrust, maxDistrust)
-		if err := w.runGeneral(ctx, strip{failed, s.begin, s.y, s.z, s.rows}); err != nil {
+		if err := w.runGeneral(strip{failed, s.begin, s.y, s.z, s.rows}); err != nil {
 			return err
 		}
 	}
-	return w.runGeneral(ctx, s)
+	return w.runGeneral(s)
 }
 
-func (w *worker) runGeneral(ctx context.Context, s strip) error {
+func (w *worker) runGeneral(s strip) error {
 	for ; s.rows > 0 && s.begin < s.end; s.y, s.rows = s.y+1, s.rows-1 {
-		if _, err := w.call(ctx, &w.versions[len(w.versions)-1], s); err != nil {
+		if _, err := w.call(&w.versions[len(w.versions)-1], s); err != nil {
 			return err
 		}
 	}
@@ -140,22 +151,40 @@ func (w *worker) runGeneral(ctx context.Context, s strip) error {
 }
 
 // call runs one version until it is done or abandons a chunk.
-func (w *worker) call(ctx context.Context, v *version, s strip) (frame.Status, error) {
+func (w *worker) call(v *version, s strip) (frame.Status, error) {
 	h := w.header
 	h.Inputs[frame.Begin], h.Inputs[frame.End], h.Inputs[frame.Y], h.Inputs[frame.Z] = uint32(s.begin), uint32(s.end), s.y, s.z
-	h.Resume = 0
+	h.Resume, h.Position = 0, uint32(s.begin)
 	h.Budget -= callCost
 	for {
 		if h.Budget < 0 {
-			if err := ctx.Err(); err != nil {
+			if err := w.takeStock(); err != nil {
 				return frame.Paused, err
 			}
-			h.Budget = budget
 		}
 		if status := w.enter(v); status != frame.Paused {
 			return status, nil
 		}
+		if w.drain(); h.Report.Site != 0 {
+			w.takeReport(v)
+			h.Budget -= reportCost
+		}
 	}
+}
+
+// takeStock renews the budget, unless the worker should stop.
+func (w *worker) takeStock() error {
+	if err := w.team.ctx.Err(); err != nil {
+		return err
+	}
+	if w.isMoot() {
+		return errMoot
+	}
+	if w.team == &w.ownTeam {
+		w.team.recruit()
+	}
+	w.header.Budget = budget
+	return nil
 }
 
 // enter is never inlined, because its prologue is where the scheduler can stop the goroutine.

@@ -145,3 +145,11 @@ func (m *Module) AddAddress(a Address) Imm { return Imm(m.addresses.intern(a, a)
 
 // Address returns the flat access that imm names.
 func (m *Module) Address(imm Imm) Address { return m.addresses.items[imm] }
+
+// Bytes is the size of the scalar that is accessed.
+func (a Address) Bytes() uint32 {
+	if a.Narrow != 0 {
+		return uint32(a.Narrow)
+	}
+	return 4
+}

@@ -236,6 +236,7 @@ const (
 	OpChunk    // position: starts the next invocations, and tells which lanes have one
 	OpLoadAt   // index, condition
 	OpStoreAt  // index, condition, value
+	OpEmit     // the words of an appended record or the value of a reduction; the immediate says of which
 	OpAtomicAt // index, condition, then the values of its atomic op
 
 	// NumOps bounds the ops.

@@ -260,5 +260,6 @@ var opTable = [NumOps]OpInfo{
 	OpChunk:    {Name: "chunk", Signature: []Pattern{OneBool, OneInt}, Effects: atomic | Convergent},
 	OpLoadAt:   {Name: "loadat", Imm: ImmAddress, Effects: Reads},
 	OpStoreAt:  {Name: "storeat", Imm: ImmAddress, Effects: Writes},
+	OpEmit:     {Name: "emit", Imm: ImmNumber, Effects: Writes | Volatile},
 	OpAtomicAt: {Name: "atomicat", Imm: ImmAddress, Effects: atomic},
 }

@@ -20,6 +20,8 @@ func (v *verifier) memory(x Value) fault {
 			return "it takes one integer constant"
 		}
 		return v.resultMust(v.in.Type.IsInt(), "a scalar integer")
+	case OpEmit:
+		return v.resultIs(Void)
 	case OpLoadAt, OpStoreAt, OpAtomicAt:
 		return v.flat(v.m.Address(v.in.Imm))
 	case OpCheck:

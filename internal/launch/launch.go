@@ -10,6 +10,8 @@ const (
 	// MaxBufferBytes keeps the index of every 32-bit word clear of the sign bit,
 	// which vector addressing would misread.
 	MaxBufferBytes = 8<<30 - 8<<20
+	// MaxNarrowBufferBytes does the same for a buffer with 8- or 16-bit accesses.
+	MaxNarrowBufferBytes = MaxBufferBytes / 4
 	// MaxInvocations bounds a workgroup.
 	MaxInvocations = 1 << 14
 	// MaxSharedBytes bounds a workgroup's shared variables.

@@ -84,7 +84,7 @@ func (r *Result) findRepeatable() {
 		return
 	}
 	isEffect := func(v ir.Value) bool {
-		return (f.Op(v) == ir.OpStoreAt || f.Op(v) == ir.OpAtomicAt) && f.Address(v).Space != ir.SpacePrivate
+		return f.Op(v) == ir.OpEmit || (f.Op(v) == ir.OpStoreAt || f.Op(v) == ir.OpAtomicAt) && f.Address(v).Space != ir.SpacePrivate
 	}
 	start := f.BlockOf(r.chunk)
 	order = order[r.Loops.Index(start):]

@@ -23,7 +23,8 @@ func OnScalars(op ir.Op) bool {
 	switch op {
 	case ir.OpIAdd, ir.OpISub, ir.OpIMul, ir.OpINeg, ir.OpUMulHi, ir.OpSMulHi, ir.OpUDiv, ir.OpSDiv, ir.OpURem, ir.OpSRem,
 		ir.OpUMin, ir.OpUMax, ir.OpSMin, ir.OpSMax, ir.OpSAbs, ir.OpAnd, ir.OpOr, ir.OpXor, ir.OpNot, ir.OpShl, ir.OpLShr, ir.OpAShr,
-		ir.OpIEq, ir.OpINe, ir.OpULt, ir.OpULe, ir.OpSLt, ir.OpSLe, ir.OpSelect:
+		ir.OpIEq, ir.OpINe, ir.OpULt, ir.OpULe, ir.OpSLt, ir.OpSLe, ir.OpSelect,
+		ir.OpSAddFits, ir.OpSSubFits, ir.OpSMulFits, ir.OpUAddFits, ir.OpUMulFits:
 		return true
 	}
 	return false

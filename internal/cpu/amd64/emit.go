@@ -23,14 +23,15 @@ type emitter struct {
 
 	labels               []x86.Label // by block
 	pool, pause, abandon x86.Label
-	constants            []mir.Words // the pool: those of the function that are in use
-	placeOf              []int32     // one more than where in the pool each of the function's is
+	constants            []mir.Words // the pool
+	placeOf              map[mir.Words]int32
+	compressions         x86.Label // the table of Compress, if that is used
 	outOfLine            []func()
 }
 
 // Encode returns the machine code of an allocated function. Its entry is its first byte.
 func (Target) Encode(f *mir.Func, places []regalloc.Place, frames frame.Frames) []byte {
-	e := &emitter{f: f, places: places, frames: frames, labels: make([]x86.Label, f.NumBlocks()), placeOf: make([]int32, len(f.Vectors))}
+	e := &emitter{f: f, places: places, frames: frames, labels: make([]x86.Label, f.NumBlocks()), placeOf: map[mir.Words]int32{}}
 	e.pool, e.pause, e.abandon = e.NewLabel(), e.NewLabel(), e.NewLabel()
 	order := e.layOut()
 	resume := e.prologue()
@@ -61,7 +62,25 @@ func (Target) Encode(f *mir.Func, places []regalloc.Place, frames frame.Frames) 
 		}
 		e.Data(bytes[:])
 	}
+	if e.compressions != 0 {
+		e.Bind(e.compressions)
+		e.Data(compressions())
+	}
 	return e.Finish()
+}
+
+// compressions lists for each mask the numbers of its lanes that are on, a byte each.
+func compressions() []byte {
+	table := make([]byte, (allLanes+1)*mir.Lanes)
+	for mask := range allLanes + 1 {
+		row := table[mask*mir.Lanes:][:0]
+		for lane := range byte(mir.Lanes) {
+			if mask>>lane&1 != 0 {
+				row = append(row, lane)
+			}
+		}
+	}
+	return table
 }
 
 // layOut orders the blocks, cold ones last. One that only jumps takes its target's label.
@@ -195,7 +214,11 @@ func (e *emitter) unless(cond x86.Cond, usual func(), rare func(back x86.Label))
 
 func (e *emitter) poll(cost int32) {
 	e.OpImm(x86.Sub, x86.S32, x86.R(budgetReg), cost)
-	e.unless(x86.Less, func() {}, func(back x86.Label) {
+	e.pauseIf(x86.Less)
+}
+
+func (e *emitter) pauseIf(cond x86.Cond) {
+	e.unless(cond, func() {}, func(back x86.Label) {
 		e.Op(x86.Lea, x86.S64, x86.R(x86.RAX), x86.AtLabel(back))
 		e.Jmp(e.pause)
 	})

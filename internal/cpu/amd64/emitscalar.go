@@ -31,18 +31,20 @@ func (e *emitter) operand(v mir.Value) x86.Operand {
 	case mir.Frame:
 		return x86.R(frameReg)
 	case mir.VConst:
-		if e.placeOf[in.Imm] == 0 {
-			e.constants = append(e.constants, e.f.Vectors[in.Imm])
-			e.placeOf[in.Imm] = int32(len(e.constants))
-		}
-		return e.inPool(e.placeOf[in.Imm] - 1)
+		return e.constant(e.f.Vectors[in.Imm])
 	default:
 		return inContext(in.Imm)
 	}
 }
 
-func (e *emitter) inPool(i int32) x86.Operand {
-	return x86.M(x86.Mem{Label: e.pool, Disp: i * mir.VectorBytes})
+// constant returns the place of a vector in the pool that follows the code.
+func (e *emitter) constant(words mir.Words) x86.Operand {
+	at, found := e.placeOf[words]
+	if !found {
+		at = int32(len(e.constants))
+		e.placeOf[words], e.constants = at, append(e.constants, words)
+	}
+	return x86.M(x86.Mem{Label: e.pool, Disp: at * mir.VectorBytes})
 }
 
 // reg returns the register of a value that is in one.

@@ -25,6 +25,8 @@ func (e *emitter) instruction(v mir.Value) {
 		e.Jcc(e.compare(v).Not(), e.abandon)
 	case in.Op == mir.Poll:
 		e.poll(in.Imm)
+	case in.Op == mir.Pause:
+		e.pauseIf(e.compare(v))
 	case in.Op == mir.Barrier:
 		e.barrier()
 	case in.Op == mir.Join:
@@ -89,6 +91,16 @@ func (e *emitter) vector(dst x86.Reg, in mir.Inst, args []mir.Value) {
 		}
 	case mir.MaskBits:
 		e.Vec2(x86.Vmovmskps, x86.S256, dst, e.operand(args[0]))
+	case mir.CountBits:
+		e.Op(x86.Popcnt, x86.S32, x86.R(dst), e.notConstant(args[0], x86.RAX))
+	case mir.Compress:
+		if e.compressions == 0 {
+			e.compressions = e.NewLabel()
+		}
+		e.Op(x86.Mov, x86.S32, rax, e.notConstant(args[0], x86.RAX))
+		e.Op(x86.Lea, x86.S64, rdx, x86.AtLabel(e.compressions))
+		e.Vec2(x86.Vpmovzxbd, x86.S256, spareVec, x86.M(x86.Mem{Base: x86.RDX, Index: x86.RAX, Scale: mir.Lanes}))
+		e.Vec(x86.Vpermd, x86.S256, dst, spareVec, e.operand(args[1]))
 	case mir.VAnd, mir.VOr, mir.VXor:
 		op = bitwise[in.Op]
 		fallthrough

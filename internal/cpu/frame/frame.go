@@ -19,6 +19,7 @@
 package frame
 
 import (
+	"github.com/weft/weft/internal/collect"
 	"github.com/weft/weft/internal/cpu/mir"
 	"github.com/weft/weft/internal/launch"
 )
@@ -44,10 +45,19 @@ type Header struct {
 	Arrived  uint32 // counts the chunks that reach a join
 	Resume   uintptr
 	_        [16]byte
+	Report   Report
 	Scratch  [5]mir.Words // for instructions that go lane by lane, and for stores that are out of bounds
 	Zeros    [4]mir.Words // for loads that are out of bounds
 	Scalars  [32]uint64   // the registers, during a pause
 	Vectors  [32]mir.Words
+}
+
+// Report is what code leaves before it pauses for a check that failed.
+type Report struct {
+	Site    uint32 // the check, or 0 if there is nothing to report
+	First   uint32 // the local index of the chunk's first lane, if invocations cooperate
+	_       [24]byte
+	Vectors [MaxVectors]struct{ Failed, A, B mir.Words }
 }
 
 // Start is the start of each frame.
@@ -102,7 +112,47 @@ type Buffer struct {
 	Slot launch.Slot
 	// MinBytes covers every access outside its runtime array.
 	MinBytes uint64
+	Narrow   bool // it has accesses of 8 or 16 bits
 }
+
+// Stream is an append buffer or a reduction. Its records gather in the context, one
+// column for each word, until the code pauses. A reduction whose steps commute
+// to the bit has one vector of running results there instead.
+type Stream struct {
+	Buffer    uint32
+	Offset    uint32            // of the first record in the buffer
+	Reduction collect.Reduction // or 0 for an append buffer
+	Bytes     uint32            // of a record
+	// Keyed records are followed by their global id, because they do not come in its order.
+	Keyed bool
+}
+
+// Accumulates reports whether the stream keeps running results and no records.
+func (s Stream) Accumulates() bool { return s.Reduction != 0 && s.Reduction != collect.FloatSum }
+
+// Columns counts the words of a record with its key.
+func (s Stream) Columns() int {
+	if s.Keyed {
+		return int(s.Bytes+3)/4 + 3
+	}
+	return int(s.Bytes+3) / 4
+}
+
+// Accumulator returns the reduction of integers that stands for the stream's.
+// Floats go through [OrderedBits] first.
+func (s Stream) Accumulator() (r collect.Reduction, floats bool) {
+	switch s.Reduction {
+	case collect.FloatMin:
+		return collect.SMin, true
+	case collect.FloatMax:
+		return collect.SMax, true
+	}
+	return s.Reduction, false
+}
+
+// OrderedBits turns the bits of a float into a signed integer of the same order, and back.
+// The least and the greatest integer both stand for a NaN.
+func OrderedBits(x uint32) uint32 { return x ^ uint32(int32(x)>>31)>>1 }
 
 // Length asks for the number of whole elements in a buffer.
 type Length struct{ Buffer, Offset, Stride uint32 }
@@ -111,6 +161,9 @@ type Length struct{ Buffer, Offset, Stride uint32 }
 type Needs struct {
 	LocalSize    [3]uint32
 	Cooperates   bool // it uses barriers, shared memory or subgroups
+	Exact        bool // it runs only the invocations asked for
+	Checks       bool // it may report a fault
+	Streams      []Stream
 	Buffers      []Buffer
 	Lengths      []Length
 	Tables       []uint32

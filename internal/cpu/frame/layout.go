@@ -8,14 +8,17 @@ import (
 
 // Offsets in the context.
 const (
-	PositionAt = int32(unsafe.Offsetof(Header{}.Position))
-	BudgetAt   = int32(unsafe.Offsetof(Header{}.Budget))
-	ArrivedAt  = int32(unsafe.Offsetof(Header{}.Arrived))
-	ResumeAt   = int32(unsafe.Offsetof(Header{}.Resume))
-	ScratchAt  = int32(unsafe.Offsetof(Header{}.Scratch))
-	ZerosAt    = int32(unsafe.Offsetof(Header{}.Zeros))
-	ScalarsAt  = int32(unsafe.Offsetof(Header{}.Scalars))
-	VectorsAt  = int32(unsafe.Offsetof(Header{}.Vectors))
+	PositionAt      = int32(unsafe.Offsetof(Header{}.Position))
+	BudgetAt        = int32(unsafe.Offsetof(Header{}.Budget))
+	ArrivedAt       = int32(unsafe.Offsetof(Header{}.Arrived))
+	ResumeAt        = int32(unsafe.Offsetof(Header{}.Resume))
+	ScratchAt       = int32(unsafe.Offsetof(Header{}.Scratch))
+	ReportSiteAt    = int32(unsafe.Offsetof(Header{}.Report) + unsafe.Offsetof(Report{}.Site))
+	ReportFirstAt   = int32(unsafe.Offsetof(Header{}.Report) + unsafe.Offsetof(Report{}.First))
+	ReportVectorsAt = int32(unsafe.Offsetof(Header{}.Report) + unsafe.Offsetof(Report{}.Vectors))
+	ZerosAt         = int32(unsafe.Offsetof(Header{}.Zeros))
+	ScalarsAt       = int32(unsafe.Offsetof(Header{}.Scalars))
+	VectorsAt       = int32(unsafe.Offsetof(Header{}.Vectors))
 )
 
 // Offsets in a frame.
@@ -43,6 +46,7 @@ type Layout struct {
 	*Needs
 	Spans    int32
 	Constant [LengthPart + 1]int32
+	Staged   []int32 // for each stream: a vector that starts with its count of records, or that holds its results
 	Shared   int32
 	Frames   int32
 }
@@ -53,9 +57,30 @@ func NewLayout(needs *Needs) *Layout {
 	l.Constant[LengthPart] = l.SpanAt(uint32(len(needs.Buffers)))
 	l.Constant[PushPart] = l.Constant[LengthPart] + 4*int32(len(needs.Lengths))
 	l.Constant[TablePart] = l.Constant[PushPart] + int32(needs.PushBytes)
-	l.Shared = align(l.Constant[TablePart] + 4*int32(len(needs.Tables)))
+	l.Shared = align(l.ConstantEnd())
+	for _, s := range needs.Streams {
+		l.Staged = append(l.Staged, l.Shared)
+		if l.Shared += Alignment; !s.Accumulates() {
+			l.Shared += int32(s.Columns()) * ColumnBytes
+		}
+	}
 	l.Frames = l.Shared + align(int32(needs.SharedBytes))
 	return l
+}
+
+// ConstantEnd is the offset after constant space.
+func (l *Layout) ConstantEnd() int32 { return l.Constant[TablePart] + 4*int32(len(l.Tables)) }
+
+// A stream is drained once it has StagedRecords. Its columns have room for one more
+// chunk, and for the whole vector that the last store writes.
+const (
+	StagedRecords = 1024
+	ColumnBytes   = 4*StagedRecords + (MaxVectors+2)*mir.VectorBytes
+)
+
+// ColumnAt is the offset in the context of one word of a stream's first record.
+func (l *Layout) ColumnAt(stream, column int) int32 {
+	return l.Staged[stream] + Alignment + int32(column)*ColumnBytes
 }
 
 // SpanAt is the offset of a buffer's [Span] in the context.

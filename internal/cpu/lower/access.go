@@ -4,6 +4,8 @@ package lower
 // The vectorizer puts neighbours together again.
 
 import (
+	"slices"
+
 	"github.com/weft/weft/internal/cpu/frame"
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/launch"
@@ -38,70 +40,101 @@ func (l *lowering) eachScalar(p pointer, visit func(pointer)) {
 	}
 }
 
+// sizeOf is the size of a scalar in a buffer.
+func sizeOf(t ir.Type) uint32 {
+	if isNarrow(t) {
+		return uint32(t.Bits() / 8)
+	}
+	return 4
+}
+
 // locate fails for a scalar that is out of bounds whatever happens.
 func (l *lowering) locate(p pointer) (at place, found bool) {
+	for _, b := range p.bounds {
+		l.check(b.kind, l.op(ir.OpULt, ir.Bool, b.index, b.length), b.index, b.length)
+	}
 	if p.outside || p.offset >= launch.MaxBufferBytes {
 		return at, false
 	}
-	terms := p.terms
+	at = place{Address: ir.Address{Space: p.space, Buffer: p.buffer}, index: l.word(0), valid: p.valid}
+	if p.decorated && isNarrow(p.pointee) {
+		at.Narrow = uint8(sizeOf(p.pointee))
+	}
+	terms, size := p.terms, at.Bytes()
 	if p.element.stride != 0 {
 		terms = append([]term{p.element.term}, terms...)
 	}
-	misaligned := p.offset%4 != 0
-	for _, t := range terms {
-		misaligned = misaligned || t.stride%4 != 0
+	if p.offset%uint64(size) != 0 || slices.ContainsFunc(terms, func(t term) bool { return t.stride%size != 0 }) {
+		l.fail("a %d-bit value in a buffer is not at a multiple of %d bytes", 8*size, size)
 	}
-	if misaligned {
-		l.fail("a 32-bit value in a buffer is not at a multiple of 4 bytes")
-	}
-	at = place{Address: ir.Address{Space: p.space, Buffer: p.buffer, Scale: 4}, index: l.word(0), valid: p.valid}
-	byWord := p.offset >= maxOffset || p.space == ir.SpaceBuffer && l.Ragged
-	if len(terms) == 1 && !byWord {
+	// One index keeps its own stride. Otherwise the index counts scalars.
+	all := p.offset >= maxOffset || p.space == ir.SpaceBuffer && l.Ragged
+	if at.Scale = size; len(terms) == 1 && !all {
 		at.index, at.Scale = terms[0].index, terms[0].stride
 	} else {
 		for i, t := range terms {
-			if words := l.withWord(ir.OpIMul, t.index, t.stride/4); i == 0 {
-				at.index = words
+			if scaled := l.withWord(ir.OpIMul, t.index, t.stride/size); i == 0 {
+				at.index = scaled
 			} else {
-				at.index = l.add(at.index, words)
+				at.index = l.add(at.index, scaled)
 			}
 		}
 	}
-	if at.Offset = uint32(p.offset); byWord {
-		at.index, at.Offset = l.withWord(ir.OpIAdd, at.index, uint32(p.offset/4)), 0
+	if at.Offset = uint32(p.offset); all {
+		at.index, at.Offset = l.withWord(ir.OpIAdd, at.index, uint32(p.offset/uint64(size))), 0
 	}
-	l.bound(p, &at)
+	if p.space == ir.SpaceBuffer {
+		l.boundByBuffer(p, &at)
+	} else if p.decorated {
+		l.needPush(p.offset + p.reach + uint64(size))
+	}
 	if at.valid == 0 {
 		at.valid = l.constant(ir.Bool, 1)
 	}
 	return at, true
 }
 
-// bound accounts for the end of memory that the host provides.
-func (l *lowering) bound(p pointer, at *place) {
-	end := p.offset + p.reach + 4
+func (l *lowering) needPush(bytes uint64) {
+	if bytes > maxConstantBytes {
+		l.fail("the push constants take more than %d bytes", maxConstantBytes)
+	}
+	l.needs.PushBytes = max(l.needs.PushBytes, uint32(bytes+3)&^3)
+}
+
+// boundByBuffer keeps an access before the end of its buffer.
+func (l *lowering) boundByBuffer(p pointer, at *place) {
+	buffer, element, size := &l.needs.Buffers[p.buffer], p.element, at.Bytes()
+	end, limit := p.offset+p.reach+uint64(size), uint64(launch.MaxBufferBytes)
 	below := func(index, limit ir.Value) { at.valid = l.both(at.valid, l.op(ir.OpULt, ir.Bool, index, limit)) }
-	switch element := p.element; {
-	case p.space == ir.SpaceConstant && p.buffer == frame.PushPart:
-		if end > maxConstantBytes {
-			l.fail("the push constants take more than %d bytes", maxConstantBytes)
+	if at.Narrow != 0 {
+		if buffer.Narrow, limit = true, launch.MaxNarrowBufferBytes; end > limit {
+			l.fail("a buffer with 8- or 16-bit values may have at most %d bytes", limit)
 		}
-		l.needs.PushBytes = max(l.needs.PushBytes, uint32(end))
-	case p.space != ir.SpaceBuffer:
+	}
+	switch {
 	case element.stride != 0 && end-element.start > uint64(element.stride):
 		l.fail("the elements of a runtime array are larger than its stride of %d bytes", element.stride)
 	case l.Ragged:
-		if element.stride > 4 { // or else the index in words could wrap
-			below(element.index, l.word(uint32(launch.MaxBufferBytes/uint64(element.stride)+1)))
-		} else if element.stride != 0 && p.offset != 0 {
-			below(element.index, l.word(launch.MaxBufferBytes/4))
+		if element.stride != 0 { // or else the index of the scalar could wrap
+			below(element.index, l.word(uint32(limit/uint64(element.stride)+1)))
 		}
-		below(at.index, l.length(frame.Length{Buffer: p.buffer, Stride: 4}))
+		below(at.index, l.length(frame.Length{Buffer: p.buffer, Stride: size}))
 	case element.stride != 0:
-		below(element.index, l.length(frame.Length{Buffer: p.buffer, Offset: uint32(element.start), Stride: element.stride}))
+		below(element.index, l.elements(p))
 	default:
-		buffer := &l.needs.Buffers[p.buffer]
 		buffer.MinBytes = max(buffer.MinBytes, end)
+	}
+	if l.CheckBounds && element.stride != 0 {
+		l.check(element.kind, at.valid, element.index, l.elements(p))
+	} else if l.CheckBounds && l.Ragged {
+		l.check(launch.FaultUnsignedIndex, at.valid, at.index, l.length(frame.Length{Buffer: p.buffer, Stride: size}))
+	}
+}
+
+func (l *lowering) check(kind launch.FaultKind, cond, a, b ir.Value) {
+	if holds, known := l.ScalarBits(cond); !known || holds == 0 {
+		l.needs.Checks = true
+		l.EmitImm(ir.OpCheck, ir.Void, ir.Imm(kind), cond, a, b)
 	}
 }
 
@@ -217,6 +250,9 @@ func (l *lowering) atomic(in ir.Inst, args []ir.Value) []ir.Leaf {
 	p := l.pointers[args[0]]
 	if !l.usable(p, in.Op != ir.OpAtomicLoad) || l.newLeaves(p.pointee) == nil {
 		return nil
+	}
+	if isNarrow(p.pointee) {
+		l.fail("atomics on %s are not supported", describe(l.source.Module, p.pointee))
 	}
 	if p.builtIn != nil {
 		return l.load(p)

@@ -110,7 +110,7 @@ func sinkStores(f *ir.Func, insts []ir.Value) {
 		switch {
 		case f.Op(v) == ir.OpStoreAt:
 			waiting = append(waiting, v)
-		case f.Effects(v) == 0:
+		case f.Effects(v) == 0, f.Op(v) == ir.OpCheck: // after a fault, what the buffers hold is unspecified
 			out = append(out, v)
 		default:
 			out, waiting = append(append(out, waiting...), v), waiting[:0]

@@ -8,8 +8,10 @@ package lower
 
 import (
 	"github.com/weft/weft/internal/cfg"
+	"github.com/weft/weft/internal/collect"
 	"github.com/weft/weft/internal/cpu/frame"
 	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/launch"
 	"github.com/weft/weft/internal/spv"
 )
 
@@ -22,6 +24,8 @@ const (
 // Options steer lowering.
 type Options struct {
 	FastMath bool
+	// CheckBounds reports each access that is out of bounds as a fault.
+	CheckBounds bool
 	// Ragged checks each word against the end of its buffer. Without it, there is
 	// one check for each index into a runtime array, which is right only for buffers
 	// that hold their MinBytes and end with a whole element.
@@ -41,7 +45,8 @@ type lowering struct {
 	spare     []ir.Leaf
 	types     []ir.Type
 	pointers  map[ir.Value]pointer
-	written   []bool // by global
+	unordered map[ir.Value]bool // the append buffers whose records do not come in order
+	written   []bool            // by global
 	evaluator ir.Evaluator
 	arguments []ir.Argument
 
@@ -66,8 +71,10 @@ func Kernel(m *ir.Module, entry *ir.EntryPoint, options Options) (*ir.Func, *fra
 	}
 	l.evaluator = ir.Evaluator{Module: m, Machine: l.machine()}
 	order := cfg.ReversePostorder(source)
+	l.needs.Exact = entry.Exact
 	l.readLocalSize(entry)
 	globals := l.survey(order)
+	l.surveyAppends(order)
 	if l.err == nil {
 		l.chunkLoop(func() {
 			for _, g := range globals {
@@ -202,6 +209,12 @@ func (l *lowering) instruction(v ir.Value, in ir.Inst) {
 		l.leaves[v] = l.atomic(in, args)
 	case op == ir.OpBarrier, op == ir.OpMemoryBarrier:
 		l.barrier(op, args)
+	case op == ir.OpCheck:
+		l.check(launch.FaultKind(in.Imm), l.scalar(args[0]), l.scalar(args[1]), l.scalar(args[2]))
+	case op == ir.OpAppend:
+		l.appendRecord(args[0], args[1])
+	case op == ir.OpReduce:
+		l.reduce(collect.Reduction(in.Imm), args[0], args[1])
 	case op.Computes():
 		l.compute(v, in)
 	default:
@@ -290,7 +303,7 @@ func lowered(t ir.Type) ir.Type {
 	switch t {
 	case ir.Bool, ir.U32, ir.F32:
 		return t
-	case ir.I32:
+	case ir.I32, ir.U8, ir.I8, ir.U16, ir.I16:
 		return ir.U32
 	}
 	return ir.Void

@@ -64,6 +64,9 @@ func (e emitter) Apply(op ir.Op, t ir.Type, a, b, c ir.Leaf) ir.Leaf {
 	for args[n-1] == 0 {
 		n--
 	}
+	if op != ir.OpSelect && (isNarrow(t) || isNarrow(a.Type)) {
+		return ir.Leaf{Type: t, Word: uint64(e.l.narrow(op, t, a.Type, args[:n]))}
+	}
 	return ir.Leaf{Type: t, Word: uint64(e.l.primitive(op, lowered(t), args[:n]))}
 }
 

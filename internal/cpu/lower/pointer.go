@@ -4,6 +4,7 @@ package lower
 // the indices that were computed on the way, with the checks that they need.
 
 import (
+	"math"
 	"slices"
 
 	"github.com/weft/weft/internal/cpu/frame"
@@ -32,6 +33,7 @@ type pointer struct {
 	reach   uint64   // the most that the terms of sized types can add
 	valid   ir.Value // that each of those is within its length; 0 if there is none
 	outside bool     // a constant index is not
+	bounds  []bound  // what to report, with Options.CheckBounds
 	element element  // of a runtime array, if its stride is not 0
 }
 
@@ -41,10 +43,17 @@ type term struct {
 	stride uint32
 }
 
+// bound is an index and the length that it must be below.
+type bound struct {
+	index, length ir.Value
+	kind          launch.FaultKind
+}
+
 // element is an element of the runtime array that starts at an offset in its buffer.
 type element struct {
 	term
 	start uint64
+	kind  launch.FaultKind
 }
 
 func (l *lowering) declareGlobal(v ir.Value) {
@@ -76,6 +85,7 @@ func (l *lowering) declareGlobal(v ir.Value) {
 		if !found {
 			l.fail("%s: a compute shader has no inputs but the built-in ones", nameOf(info))
 		}
+		p.space = ir.SpacePrivate
 		if p.builtIn, p.readOnly = l.builtIn(spv.BuiltIn(which)), true; uint64(len(p.builtIn)) != m.Leaves(p.pointee) {
 			l.fail("the built-in %s has the wrong type", spv.BuiltIn(which))
 		}
@@ -174,19 +184,41 @@ func (l *lowering) makePointer(v ir.Value, in ir.Inst) pointer {
 			break
 		}
 		for _, index := range args[1:] {
-			if bits, known := f.ScalarBits(index); known {
-				if f.Type(index).IsSigned() {
-					bits = uint64(f.Type(index).SignExtend(bits))
-				}
-				p = l.part(p, uint32(min(bits, maxUint32)))
-			} else {
-				p = l.indexed(p, l.scalar(index))
-			}
+			p = l.follow(p, index)
 		}
 		return p
 	}
 	l.fail("%s are not supported", describe(f.Module, in.Type))
 	return pointer{}
+}
+
+// follow applies one index of an access chain.
+func (l *lowering) follow(p pointer, index ir.Value) pointer {
+	t, kind := l.source.Type(index), launch.FaultUnsignedIndex
+	var word ir.Value
+	bits, known := l.source.ScalarBits(index)
+	switch {
+	case known && t.IsSigned():
+		word = l.word(uint32(min(max(t.SignExtend(bits), math.MinInt32), math.MaxInt32)))
+	case known:
+		word = l.word(uint32(min(bits, maxUint32)))
+	case t.IsSigned():
+		word = l.signExtend(t, l.scalar(index))
+	default:
+		word = l.scalar(index)
+	}
+	if t.IsSigned() {
+		kind = launch.FaultIndex
+	}
+	if count, sized := l.source.Module.NumParts(p.pointee); sized && l.CheckBounds {
+		p.bounds = append(slices.Clip(p.bounds), bound{word, l.word(uint32(min(count, maxUint32))), kind})
+	} else if !sized {
+		p.element.kind = kind
+	}
+	if bits, known = l.ScalarBits(word); known {
+		return l.part(p, uint32(bits))
+	}
+	return l.indexed(p, word)
 }
 
 // stride is the distance between the parts of what p points to, which is no struct.
@@ -198,7 +230,7 @@ func (l *lowering) stride(p pointer) uint32 {
 	case !p.decorated:
 		return 4 * uint32(m.Leaves(info.Elem))
 	case info.Kind == ir.KindVector && !p.rowMajor, info.Kind == ir.KindMatrix && p.rowMajor:
-		return 4
+		return sizeOf(m.ScalarOf(p.pointee))
 	case info.Kind == ir.KindVector, info.Kind == ir.KindMatrix:
 		stride = p.matrixStride
 	default:
@@ -253,7 +285,7 @@ func (l *lowering) indexed(p pointer, index ir.Value) pointer {
 		if p.space != ir.SpaceBuffer || p.element.stride != 0 || len(p.terms) > 0 || p.offset > maxUint32 {
 			l.fail("a runtime array is not the last member of a buffer")
 		}
-		p.element = element{step, p.offset}
+		p.element.term, p.element.start = step, p.offset
 	}
 	p.pointee = m.Elem(p.pointee)
 	return p
@@ -268,7 +300,11 @@ func (l *lowering) both(a, b ir.Value) ir.Value {
 }
 
 func (l *lowering) arrayLength(p pointer, member uint32) ir.Value {
-	p = l.indexed(l.part(p, member), 0)
+	return l.elements(l.indexed(l.part(p, member), 0))
+}
+
+// elements counts the whole elements of the runtime array that p points into.
+func (l *lowering) elements(p pointer) ir.Value {
 	return l.length(frame.Length{Buffer: p.buffer, Offset: uint32(p.element.start), Stride: p.element.stride})
 }
 

@@ -136,6 +136,9 @@ func (b *Builder) Guard(c Comparison) {
 	}
 }
 
+// PauseIf returns to the caller for a moment if c holds.
+func (b *Builder) PauseIf(c Comparison) { b.Emit(Inst{Op: Pause, Cond: c.Cond}, c.A, c.B) }
+
 // Test returns all ones if c holds, and otherwise zero.
 func (b *Builder) Test(c Comparison) Value { return b.Choose(c, b.Const(-1), b.Const(0)) }
 

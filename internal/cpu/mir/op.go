@@ -4,7 +4,8 @@ package mir
 type Op uint8
 
 // The ops that every target has. The comments list the arguments. An access to
-// memory is at its pointer plus Imm bytes, and is never checked.
+// memory is at its pointer plus Imm bytes, and is never checked. For Load, Store, VLoad
+// and VStore, an Aux of 1 or 2 is the size of each integer in memory.
 const (
 	None Op = iota // a removed instruction
 
@@ -48,6 +49,8 @@ const (
 	Broadcast // scalar
 	FirstLane // vector
 	MaskBits  // mask: a scalar with one bit for each lane
+	CountBits // scalar
+	Compress  // the bits of a mask, vector: the lanes that are on, first
 	VAnd
 	VAndNot // a, b: a without the bits of b
 	VOr
@@ -67,6 +70,7 @@ const (
 
 	Guard   // a, b: unless Cond holds, abandons the chunk
 	Poll    // charges Imm to the budget, and pauses if it is spent; registers survive
+	Pause   // a, b: pauses if Cond holds; registers survive
 	Barrier // lets every other chunk of the workgroup run; no register survives
 	Join    // a barrier that waits for all chunks, then zeroes Aux bytes at Imm in the context
 
@@ -132,6 +136,7 @@ type LaneAction int32
 // The actions. Locked may be added to any.
 const (
 	LaneStore LaneAction = iota
+	LaneLoad
 	LaneExchange
 	LaneCompareExchange // the values are the new word and the comparator
 	LaneAdd
@@ -144,7 +149,16 @@ const (
 	LaneUMax
 
 	Locked LaneAction = 1 << 8 // other threads may touch the word
+	// OnBytes or OnHalves may be added to a load or a store. The indices then count those.
+	OnBytes  LaneAction = 1 << 9
+	OnHalves LaneAction = 2 << 9
 )
+
+// Plain returns the action without what was added to it.
+func (a LaneAction) Plain() LaneAction { return a % Locked }
+
+// Narrow is 1 or 2 for an action on bytes or halves, and otherwise 0.
+func (a LaneAction) Narrow() int32 { return int32(a / OnBytes) }
 
 // Effect says how freely an instruction may be moved, shared or dropped.
 type Effect uint8
@@ -193,6 +207,7 @@ var CommonOps = [FirstTargetOp]OpInfo{
 	Load: {Name: "load", Effect: Reading}, LoadFixed: {Name: "loadfixed"}, Store: {Name: "store", Effect: Writing},
 
 	Broadcast: {Name: "broadcast"}, FirstLane: {Name: "firstlane"}, MaskBits: {Name: "maskbits"},
+	CountBits: {Name: "countbits"}, Compress: {Name: "compress"},
 	VAnd: {Name: "vand", Commutative: true}, VAndNot: {Name: "vandnot"},
 	VOr: {Name: "vor", Commutative: true}, VXor: {Name: "vxor", Commutative: true}, VBlend: {Name: "vblend"},
 	VLoad: {Name: "vload", Effect: Reading}, VLoadOne: {Name: "vloadone", Effect: Reading},
@@ -200,7 +215,7 @@ var CommonOps = [FirstTargetOp]OpInfo{
 	VStore: {Name: "vstore", Effect: Writing}, VStoreMasked: {Name: "vstoremasked", Effect: Writing},
 	EachLane: {Name: "eachlane", Effect: Writing}, Clear: {Name: "clear", Effect: Writing}, Fence: {Name: "fence", Effect: Writing},
 
-	Guard: {Name: "guard", Effect: Writing}, Poll: {Name: "poll", Effect: Writing},
+	Guard: {Name: "guard", Effect: Writing}, Poll: {Name: "poll", Effect: Writing}, Pause: {Name: "pause", Effect: Writing},
 	Barrier: {Name: "barrier", Effect: Writing}, Join: {Name: "join", Effect: Writing},
 	Jump: {Name: "jump", Effect: Writing}, Branch: {Name: "branch", Effect: Writing}, Exit: {Name: "exit", Effect: Writing},
 }

@@ -30,7 +30,7 @@ func (f *Func) Describe(v Value) string {
 	if in.Class != NoResult {
 		text = f.name(v) + " = " + text
 	}
-	if in.Op == Test || in.Op == Choose || in.Op == Guard || in.Op == Branch {
+	if in.Op == Test || in.Op == Choose || in.Op == Guard || in.Op == Pause || in.Op == Branch {
 		text += "." + in.Cond.String()
 	}
 	for _, a := range f.Args(v) {

@@ -1,8 +1,6 @@
 package vectorize
 
 import (
-	"math/bits"
-
 	"github.com/weft/weft/internal/analysis/shape"
 	"github.com/weft/weft/internal/cpu/mir"
 	"github.com/weft/weft/internal/ir"
@@ -42,7 +40,7 @@ func (v *vectorizer) isDeferrable(x ir.Value) bool {
 	// Only two comparisons are joined, since asking for a deferred value computes all of it.
 	comparison := func(a ir.Value) bool { return regular(a) || v.values[a].form == deferred && f.Op(a) != ir.OpAnd }
 	switch f.Op(x) {
-	case ir.OpULt, ir.OpULe, ir.OpSLt, ir.OpSLe:
+	case ir.OpULt, ir.OpULe, ir.OpSLt, ir.OpSLe, ir.OpSAddFits, ir.OpSSubFits, ir.OpSMulFits, ir.OpUAddFits, ir.OpUMulFits:
 		return regular(f.Arg(x, 0)) && regular(f.Arg(x, 1))
 	case ir.OpAnd:
 		return comparison(f.Arg(x, 0)) && comparison(f.Arg(x, 1))
@@ -68,6 +66,8 @@ func (v *vectorizer) computeVector(x ir.Value, k int) mir.Value {
 		return args[0]
 	case ir.OpUDiv, ir.OpSDiv, ir.OpURem, ir.OpSRem:
 		return divide(vectorUnit{v}, op, args[0], args[1])
+	case ir.OpSAddFits, ir.OpSSubFits, ir.OpSMulFits, ir.OpUAddFits, ir.OpUMulFits:
+		return fits(vectorUnit{v}, op, args[0], args[1])
 	}
 	return v.selectVector(op, f.Type(x), args, loose)
 }
@@ -157,11 +157,10 @@ func (v *vectorizer) scalarOp(op ir.Op, a, b, c mir.Value) mir.Value {
 		return v.Choose(v.IsSet(a), b, c)
 	case ir.OpUDiv, ir.OpSDiv, ir.OpURem, ir.OpSRem:
 		return divide(scalarUnit{v}, op, a, b)
+	case ir.OpSAddFits, ir.OpSSubFits, ir.OpSMulFits, ir.OpUAddFits, ir.OpUMulFits:
+		return fits(scalarUnit{v}, op, a, b)
 	}
-	if cond, compares := conditions[op]; compares {
-		return v.Test(mir.Comparison{Cond: cond, A: a, B: b})
-	}
-	return v.Scalar(scalarOps[op], a, b)
+	return scalarUnit{v}.op(op, a, b)
 }
 
 func (v *vectorizer) sum(a, b affine) affine {
@@ -176,57 +175,4 @@ func (v *vectorizer) times(a affine, factor int32) affine {
 		return affine{add: a.add * factor}
 	}
 	return affine{v.Scalar(mir.Mul, a.reg, v.Const(factor)), a.add * factor}
-}
-
-// unit is the scalar or the vector half of the machine.
-type unit interface {
-	op(op ir.Op, a, b mir.Value) mir.Value
-	constant(x int32) mir.Value
-	constantOf(x mir.Value) (int32, bool)
-}
-
-type scalarUnit struct{ v *vectorizer }
-
-func (u scalarUnit) op(op ir.Op, a, b mir.Value) mir.Value { return u.v.Scalar(scalarOps[op], a, b) }
-func (u scalarUnit) constant(x int32) mir.Value            { return u.v.Const(x) }
-func (u scalarUnit) constantOf(x mir.Value) (int32, bool)  { return u.v.ConstOf(x) }
-
-type vectorUnit struct{ v *vectorizer }
-
-func (u vectorUnit) op(op ir.Op, a, b mir.Value) mir.Value { return u.v.vectorOp(op, a, b) }
-func (u vectorUnit) constant(x int32) mir.Value            { return u.v.Splat(x) }
-func (u vectorUnit) constantOf(x mir.Value) (int32, bool)  { return u.v.SplatOf(x) }
-
-// divide emits a quotient or a remainder. A constant divisor becomes a multiply,
-// after Granlund and Montgomery, "Division by Invariant Integers using Multiplication" (1994).
-func divide(u unit, op ir.Op, x, y mir.Value) mir.Value {
-	with := func(op ir.Op, a mir.Value, c uint64) mir.Value { return u.op(op, a, u.constant(int32(c))) }
-	divisor, known := u.constantOf(y)
-	switch {
-	case op == ir.OpURem:
-		return u.op(ir.OpISub, x, u.op(ir.OpIMul, divide(u, ir.OpUDiv, x, y), y))
-	case op == ir.OpSRem:
-		return u.op(ir.OpISub, x, u.op(ir.OpIMul, divide(u, ir.OpSDiv, x, y), y))
-	case !known || divisor == 0:
-		return u.op(op, x, y)
-	case op == ir.OpSDiv:
-		d := uint64(max(int64(divisor), -int64(divisor)))
-		log := uint64(max(bits.Len64(d-1), 1))
-		floor := with(ir.OpAShr, u.op(ir.OpIAdd, x, with(ir.OpSMulHi, x, 1<<(31+log)/d+1)), log-1)
-		sign := with(ir.OpAShr, x, 31)
-		if divisor < 0 {
-			return u.op(ir.OpISub, sign, floor)
-		}
-		return u.op(ir.OpISub, floor, sign)
-	}
-	d := uint64(uint32(divisor))
-	log := uint64(bits.Len64(d - 1))
-	if d&(d-1) == 0 {
-		return with(ir.OpLShr, x, log)
-	}
-	if magic := 1<<(31+log)/d + 1; magic*d-1<<(31+log) <= 1<<(log-1) {
-		return with(ir.OpLShr, with(ir.OpUMulHi, x, magic), log-1)
-	}
-	high := with(ir.OpUMulHi, x, 1<<32*(1<<log-d)/d+1)
-	return with(ir.OpLShr, u.op(ir.OpIAdd, high, with(ir.OpLShr, u.op(ir.OpISub, x, high), 1)), log-1)
 }

@@ -25,6 +25,8 @@ type field struct {
 	distance int32
 }
 
+func (f field) end() int32 { return f.distance + int32(f.Bytes()) }
+
 // fieldOf reports whether x is a field of the same struct as first.
 func (v *vectorizer) fieldOf(first access, x ir.Value) (field, bool) {
 	a := v.accessOf(x)
@@ -55,34 +57,26 @@ func accessesOf(fields []field) []access {
 func (v *vectorizer) loadFields(first access, later []ir.Value) {
 	fields := v.findLoads(first, later[:min(len(later), lookahead)])
 	slices.SortStableFunc(fields, byDistance)
-	stride, low, end := int32(first.byteStride()), fields[0].distance, fields[len(fields)-1].distance+4
-
+	stride, vectors := int32(first.byteStride()), v.Geometry.Vectors
+	starts, beyond := placeRows(fields, stride)
 	tests := v.allLanes(accessesOf(fields)...)
-	if end-low < rowBytes && first.Space == ir.SpaceBuffer { // a row takes in more; elsewhere that is still the worker's memory
-		bufferEnd := v.Floating(mir.FixedPointer, v.layout.SpanAt(first.Buffer)+8)
-		for k := range v.Geometry.Vectors {
-			at := v.locate(first, k)
-			last := v.advance(at.Pointer, v.Const(at.Offset+low+(mir.Lanes-1)*stride+rowBytes), 1)
-			test := mir.Comparison{Cond: mir.PointerLe, A: last, B: bufferEnd}
-			if v.shapes.Repeatable(first.inst) && v.expectsAll(first) {
-				v.Guard(test)
-			}
-			tests = v.undecided(append(tests, test))
-		}
+	if beyond != 0 && first.Space == ir.SpaceBuffer { // elsewhere, what a row takes in is still the worker's memory
+		tests = v.insideBuffer(tests, first, beyond+(mir.Lanes-1)*stride)
 	}
-	vectors := v.Geometry.Vectors
 	results := v.either(tests, func() []mir.Value {
 		results := make([]mir.Value, len(fields)*vectors)
 		for k := range vectors {
 			var row [4]mir.Value
-			start := low - rowBytes
 			for i, f := range fields {
-				if f.distance >= start+rowBytes {
-					at := v.locate(first, k)
-					start = max(low, min(f.distance, end-rowBytes))
-					row = v.target.LoadFields(v.Builder, Location{at.Pointer, at.Offset + start}, stride)
+				if at := v.locate(first, k); i == 0 || starts[i] != starts[i-1] {
+					if at.Offset += starts[i]; stride == 4 {
+						row[0] = v.loadVector(at)
+					} else {
+						row = v.target.LoadFields(v.Builder, at, stride)
+					}
 				}
-				results[i*vectors+k] = row[(f.distance-start)/4]
+				within := f.distance - starts[i]
+				results[i*vectors+k] = narrowPart(vectorUnit{v}, row[within/4], within%4, f.Bytes())
 			}
 		}
 		return results
@@ -95,6 +89,50 @@ func (v *vectorizer) loadFields(first access, later []ir.Value) {
 	for i, f := range fields {
 		v.defineVectors(f.inst, results[i*vectors:][:vectors])
 	}
+}
+
+// placeRows returns for each of some sorted fields the start of the row that it is
+// taken from. If the rows go past the last field, it returns where they end.
+func placeRows(fields []field, stride int32) (starts []int32, beyond int32) {
+	size, low, end := int32(rowBytes), fields[0].distance, int32(0)
+	if stride == 4 { // the rows of all lanes are one vector
+		size = 4
+	}
+	for _, f := range fields {
+		end = max(end, f.end())
+	}
+	start := low - size
+	for _, f := range fields {
+		if within := f.distance - start; within < 0 || f.end() > start+size || within%4+int32(f.Bytes()) > 4 {
+			start = f.distance
+			for start+size > end && start-4 >= low && f.end() <= start-4+size {
+				start -= 4
+			}
+		}
+		if starts = append(starts, start); start+size > end {
+			beyond = max(beyond, start+size)
+		}
+	}
+	return starts, beyond
+}
+
+// insideBuffer adds to tests that each vector's buffer goes on for some bytes from its first lane.
+func (v *vectorizer) insideBuffer(tests []mir.Comparison, a access, bytes int32) []mir.Comparison {
+	end := v.Floating(mir.FixedPointer, v.layout.SpanAt(a.Buffer)+8)
+	for k := range v.Geometry.Vectors {
+		at := v.locate(a, k)
+		if k+1 < v.Geometry.Vectors {
+			if next := v.locate(a, k+1); next.Pointer == at.Pointer && next.Offset >= at.Offset {
+				continue
+			}
+		}
+		test := mir.Comparison{Cond: mir.PointerLe, A: v.advance(at.Pointer, v.Const(at.Offset+bytes), 1), B: end}
+		if v.shapes.Repeatable(a.inst) && v.expectsAll(a) {
+			v.Guard(test)
+		}
+		tests = append(tests, test)
+	}
+	return v.undecided(tests)
 }
 
 // findLoads emits early the scalar arithmetic that the addresses of later loads need.
@@ -126,24 +164,19 @@ func (v *vectorizer) storeFields(first access, later []ir.Value) {
 			break
 		}
 		f, found := v.fieldOf(first, x)
-		if !found || slices.ContainsFunc(fields, func(other field) bool { return other.distance == f.distance }) {
+		if !found || slices.ContainsFunc(fields, func(other field) bool { return other.distance < f.end() && f.distance < other.end() }) {
 			break
 		}
 		fields, v.values[x].form = append(fields, f), inVectors
 	}
 	slices.SortFunc(fields, byDistance)
 	v.either(v.allLanes(accessesOf(fields)...), func() []mir.Value {
+		words, rest := wholeWords(fields)
 		for k := range v.Geometry.Vectors {
-			var row []mir.Value
-			for i, f := range fields {
-				row = append(row, v.vector(v.f.Arg(f.inst, 2), k))
-				if len(row) == rowBytes/4 || i+1 == len(fields) || fields[i+1].distance != f.distance+4 {
-					at := v.locate(first, k)
-					at.Offset += f.distance - 4*int32(len(row)-1)
-					v.target.StoreFields(v.Builder, at, int32(first.byteStride()), row)
-					row = row[:0]
-				}
-			}
+			v.storeWords(first, words, k)
+		}
+		for _, f := range rest {
+			v.scatter(f.access)
 		}
 		return nil
 	}, func() []mir.Value {
@@ -152,4 +185,42 @@ func (v *vectorizer) storeFields(first access, later []ir.Value) {
 		}
 		return nil
 	})
+}
+
+// wholeWords groups sorted fields into words that they fill, and returns the others apart.
+func wholeWords(fields []field) (words [][]field, rest []field) {
+	for len(fields) > 0 {
+		n, end := 1, fields[0].distance+4
+		for n < len(fields) && fields[n].distance == fields[n-1].end() && fields[n].end() <= end {
+			n++
+		}
+		if fields[n-1].end() == end {
+			words, fields = append(words, fields[:n]), fields[n:]
+		} else {
+			rest, fields = append(rest, fields[0]), fields[1:]
+		}
+	}
+	return words, rest
+}
+
+// storeWords stores vector k of each word, as rows of up to four adjacent ones.
+func (v *vectorizer) storeWords(first access, words [][]field, k int) {
+	var row []mir.Value
+	for i, parts := range words {
+		word, start := v.Zero, parts[0].distance
+		for _, f := range parts {
+			word = v.VOr(word, v.vectorOp(ir.OpShl, v.vector(v.f.Arg(f.inst, 2), k), v.Splat(8*(f.distance-start))))
+		}
+		row = append(row, word)
+		if len(row) < rowBytes/4 && i+1 < len(words) && words[i+1][0].distance == start+4 {
+			continue
+		}
+		at := v.locate(first, k)
+		if at.Offset += start - 4*int32(len(row)-1); first.byteStride() == 4 && len(row) == 1 {
+			v.on(at, mir.VStore, mir.NoResult, word)
+		} else {
+			v.target.StoreFields(v.Builder, at, int32(first.byteStride()), row)
+		}
+		row = row[:0]
+	}
 }

@@ -100,7 +100,7 @@ func (v *vectorizer) cost(x ir.Value) int {
 		return 0
 	case ir.OpFDiv, ir.OpSqrt, ir.OpFToS, ir.OpFToU, ir.OpUToF:
 		return 4
-	case ir.OpLoadAt, ir.OpStoreAt, ir.OpAtomicAt, ir.OpUDiv, ir.OpSDiv, ir.OpURem, ir.OpSRem:
+	case ir.OpLoadAt, ir.OpStoreAt, ir.OpAtomicAt, ir.OpEmit, ir.OpUDiv, ir.OpSDiv, ir.OpURem, ir.OpSRem:
 		if v.f.Effects(x) == 0 && v.shapes.Of(x).Kind == shape.Uniform {
 			return 0
 		}

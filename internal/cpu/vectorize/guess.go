@@ -110,13 +110,53 @@ func (v *vectorizer) everywhere(tests []mir.Comparison, cond ir.Value) (_ []mir.
 		}
 		return v.everywhere(tests, f.Arg(cond, 1))
 	}
-	strided, bound, order := v.sides(cond, conditions[f.Op(cond)])
+	order, compares := conditions[f.Op(cond)]
+	if !compares {
+		return v.farFromOverflow(tests, cond)
+	}
+	strided, bound, order := v.sides(cond, order)
 	spans := v.spans(strided)
 	if spans == nil || v.shape(bound).Kind != shape.Uniform {
 		return tests, false
 	}
 	for _, s := range spans {
 		tests = v.throughout(tests, s, order, v.register(v.scalar(bound, 0)))
+	}
+	return tests, true
+}
+
+// farFromOverflow appends comparisons which imply that a test for overflow holds in
+// every lane. They ask for more than it does, so that operands which differ by a
+// small constant can share one.
+func (v *vectorizer) farFromOverflow(tests []mir.Comparison, fits ir.Value) (_ []mir.Comparison, found bool) {
+	const slack = 1 << 12
+	op, operands := v.f.Op(fits), v.f.Args(fits)
+	magnitude := int64(1 << 30) // that no operand reaches
+	if op == ir.OpSMulFits || op == ir.OpUMulFits {
+		factor, known := v.f.ScalarBits(operands[1])
+		if !known || factor == 0 || factor > 1<<16 {
+			return tests, false
+		}
+		magnitude, operands = magnitude/int64(factor), operands[:1]
+	}
+	for _, operand := range operands {
+		spans := v.spans(operand)
+		if spans == nil {
+			return tests, false
+		}
+		for _, s := range spans {
+			low, high := -magnitude, magnitude-int64(s.width)
+			if op == ir.OpUAddFits || op == ir.OpUMulFits {
+				low = 0
+			} else if s.low.reg != 0 && s.low.add > -slack && s.low.add < slack && s.width < slack {
+				s.low.add, low, high = 0, -magnitude+slack, magnitude-2*slack
+			}
+			if high <= low {
+				return tests, false
+			}
+			s.low.add -= int32(low)
+			tests = append(tests, mir.Comparison{Cond: mir.ULt, A: v.register(s.low), B: v.Const(int32(high - low))})
+		}
 	}
 	return tests, true
 }

@@ -126,7 +126,7 @@ func (v *vectorizer) localID(input frame.Input, k int, first affine) affine {
 // startChunk returns the lanes that hold an invocation.
 func (v *vectorizer) startChunk(x ir.Value) held {
 	position := v.register(v.scalar(v.f.Arg(x, 0), 0))
-	if v.Guessing {
+	if v.Guessing || v.layout.Checks {
 		v.Emit(mir.Inst{Op: mir.Store, Imm: frame.PositionAt}, v.Floating(mir.Context, 0), position)
 	}
 	if v.layout.Cooperates {

@@ -82,6 +82,12 @@ func (v *vectorizer) on(at Location, op mir.Op, class mir.Class, args ...mir.Val
 	return v.Emit(mir.Inst{Op: op, Class: class, Imm: at.Offset}, append(append(room[:0], at.Pointer), args...)...)
 }
 
+// sized emits a plain load or store of the scalars of an access.
+func (v *vectorizer) sized(a access, at Location, op mir.Op, class mir.Class, value ...mir.Value) mir.Value {
+	var room [2]mir.Value
+	return v.Emit(mir.Inst{Op: op, Class: class, Imm: at.Offset, Aux: int32(a.Narrow)}, append(append(room[:0], at.Pointer), value...)...)
+}
+
 func (v *vectorizer) loadVector(at Location) mir.Value { return v.on(at, mir.VLoad, mir.Vector) }
 
 // lanes returns the lanes of vector k that make the access.
@@ -143,9 +149,9 @@ func (v *vectorizer) load(rest []ir.Value) {
 	switch stride := a.byteStride(); {
 	case a.shape.IsScalar():
 		v.define(a.inst, v.loadScalars(a))
-	case a.shape.Kind == shape.Varying || a.Space == ir.SpacePrivate || stride < 4 || stride > maxFolded:
+	case a.shape.Kind == shape.Varying || a.Space == ir.SpacePrivate || stride <= 0 || stride > maxFolded:
 		v.defineVectors(a.inst, v.gather(a))
-	case stride > 4:
+	case stride > int64(a.Bytes()):
 		v.loadFields(a, rest[1:])
 	default:
 		v.defineVectors(a.inst, v.loadRun(a))
@@ -194,7 +200,7 @@ func (v *vectorizer) loadScalars(a access) (h held) {
 		case v.f.Type(a.inst) == ir.F32:
 			h.form, h.vectors[k] = inVectors, v.on(at, mir.VLoadOne, mir.Vector)
 		default:
-			h.form, h.scalars[k].reg = inScalars, v.on(at, mir.Load, mir.Scalar)
+			h.form, h.scalars[k].reg = inScalars, v.sized(a, at, mir.Load, mir.Scalar)
 		}
 	}
 	return spread(h, s)
@@ -205,16 +211,31 @@ func (v *vectorizer) loadScalars(a access) (h held) {
 func (v *vectorizer) loadFixed(a access) affine {
 	index, _ := v.f.ScalarBits(a.index)
 	offset := uint64(v.layout.Constant[a.Buffer]) + uint64(a.Offset) + index*uint64(a.Scale)
-	if offset+4 > uint64(v.layout.Shared) {
+	if offset >= uint64(v.layout.ConstantEnd()) {
 		return affine{}
 	}
-	return v.affineOf(v.Choose(v.IsSet(v.register(v.scalar(a.cond, 0))), v.Floating(mir.Fixed, int32(offset)), v.Const(0)))
+	value := narrowPart(scalarUnit{v}, v.Floating(mir.Fixed, int32(offset&^3)), int32(offset%4), a.Bytes())
+	return v.affineOf(v.Choose(v.IsSet(v.register(v.scalar(a.cond, 0))), value, v.Const(0)))
+}
+
+// narrowPart returns some bytes of a word.
+func narrowPart(u unit, word mir.Value, first int32, bytes uint32) mir.Value {
+	if bytes == 4 {
+		return word
+	}
+	if word = u.op(ir.OpLShr, word, u.constant(8*first)); uint32(first)+bytes == 4 {
+		return word
+	}
+	return u.op(ir.OpAnd, word, u.constant(1<<(8*bytes)-1))
 }
 
 // loadRun loads consecutive words.
 func (v *vectorizer) loadRun(a access) []mir.Value {
 	plain := func() []mir.Value {
-		return v.eachVector(func(k int) mir.Value { return v.loadVector(v.locate(a, k)) })
+		return v.eachVector(func(k int) mir.Value { return v.sized(a, v.locate(a, k), mir.VLoad, mir.Vector) })
+	}
+	if a.Narrow != 0 { // only words have masked accesses
+		return v.either(v.allLanes(a), plain, func() []mir.Value { return v.gather(a) })
 	}
 	masked := func() []mir.Value {
 		return v.eachVector(func(k int) mir.Value { return v.on(v.locate(a, k), mir.VLoadMasked, mir.Vector, v.lanes(a, k)) })
@@ -225,12 +246,12 @@ func (v *vectorizer) loadRun(a access) []mir.Value {
 	return masked()
 }
 
-// wordIndices returns the base of vector k, and each lane's distance from it in words.
+// wordIndices returns the base of vector k, and each lane's distance from it in scalars.
 func (v *vectorizer) wordIndices(a access, k int) (Location, mir.Value) {
 	at, scale := v.base(a, k)
 	words := v.vector(a.index, k)
-	if scale != 4 {
-		words = v.vectorOp(ir.OpIMul, words, v.Splat(scale/4))
+	if size := int32(a.Bytes()); scale != size {
+		words = v.vectorOp(ir.OpIMul, words, v.Splat(scale/size))
 	}
 	if a.Space == ir.SpacePrivate {
 		words = v.vectorOp(ir.OpIAdd, words, v.Ramp(0, 1))
@@ -239,6 +260,9 @@ func (v *vectorizer) wordIndices(a access, k int) (Location, mir.Value) {
 }
 
 func (v *vectorizer) gather(a access) []mir.Value {
+	if a.Narrow != 0 {
+		return v.eachLane(a, mir.LaneLoad, mir.Vector, func(int) []mir.Value { return nil })
+	}
 	in := mir.Inst{Op: mir.Gather, Class: mir.Vector}
 	if a.Scale == 4 && a.Space != ir.SpacePrivate && v.nearlyConsecutive(a.index, 6) {
 		in.Aux = 1
@@ -285,10 +309,10 @@ func (v *vectorizer) store(rest []ir.Value) {
 			v.on(at, mir.VStore, mir.NoResult, v.VBlend(v.mask[k], v.vector(value, k), v.loadVector(at)))
 		}
 	case a.shape.Kind == shape.Uniform && v.shape(value).Kind == shape.Uniform:
-		v.on(v.diverted(a, 0, frame.ScratchAt), mir.Store, mir.NoResult, v.register(v.scalar(value, 0)))
-	case a.shape.Kind == shape.Varying || a.Space == ir.SpacePrivate || stride < 4 || stride > maxFolded:
+		v.sized(a, v.diverted(a, 0, frame.ScratchAt), mir.Store, mir.NoResult, v.register(v.scalar(value, 0)))
+	case a.shape.Kind == shape.Varying || a.Space == ir.SpacePrivate || stride <= 0 || stride > maxFolded:
 		v.scatter(a)
-	case stride > 4:
+	case stride > int64(a.Bytes()):
 		v.storeFields(a, rest[1:])
 	default:
 		v.storeRun(a, value)
@@ -300,9 +324,16 @@ func (v *vectorizer) storeRun(a access, value ir.Value) {
 	values := v.eachVector(func(k int) mir.Value { return v.vector(value, k) })
 	plain := func() []mir.Value {
 		for k, x := range values {
-			v.on(v.locate(a, k), mir.VStore, mir.NoResult, x)
+			v.sized(a, v.locate(a, k), mir.VStore, mir.NoResult, x)
 		}
 		return nil
+	}
+	if a.Narrow != 0 {
+		v.either(v.allLanes(a), plain, func() []mir.Value {
+			v.scatter(a)
+			return nil
+		})
+		return
 	}
 	masked := func() []mir.Value {
 		for k, x := range values {
@@ -325,7 +356,7 @@ func (v *vectorizer) eachLane(a access, action mir.LaneAction, class mir.Class, 
 	return v.eachVector(func(k int) mir.Value {
 		at, words := v.wordIndices(a, k)
 		args := append([]mir.Value{at.Pointer, v.lanes(a, k), words}, values(k)...)
-		return v.Emit(mir.Inst{Op: mir.EachLane, Class: class, Imm: at.Offset, Aux: int32(action)}, args...)
+		return v.Emit(mir.Inst{Op: mir.EachLane, Class: class, Imm: at.Offset, Aux: int32(action + mir.OnBytes*mir.LaneAction(a.Narrow))}, args...)
 	})
 }
 

@@ -19,3 +19,19 @@ func (k *Kernel) Plan(vectors int) []frame.Geometry {
 	}
 	return []frame.Geometry{{Vectors: vectors, Guessing: true}, {Vectors: 1}}
 }
+
+// UnitCost guesses the instructions of a workgroup if invocations cooperate, and
+// otherwise those of the widest chunk in each row of g. It is 0 if they have loops.
+func (k *Kernel) UnitCost(g frame.Geometry) uint64 {
+	if k.loops.Len() > 2 {
+		return 0
+	}
+	cost, vectors := 0, frame.MaxVectors*g.Height()
+	for _, info := range k.Func.Blocks() {
+		cost += len(info.Insts) + 1
+	}
+	if k.Layout.Cooperates {
+		vectors = k.Layout.Chunks(g) * g.Vectors
+	}
+	return uint64(cost) * uint64(vectors)
+}

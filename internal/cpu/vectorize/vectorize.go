@@ -133,6 +133,10 @@ func (v *vectorizer) instruction(rest []ir.Value) {
 		v.store(rest)
 	case ir.OpAtomicAt:
 		v.atomic(x)
+	case ir.OpCheck:
+		v.check(x)
+	case ir.OpEmit:
+		v.emitRecord(x)
 	case ir.OpBarrier:
 		if v.Emit(mir.Inst{Op: mir.Fence}); v.chunks() > 1 {
 			v.Emit(mir.Inst{Op: mir.Barrier})

@@ -103,7 +103,7 @@ func (a *Assembler) legacyPrefixes(r *row, in *instruction, rxb byte, wide bool)
 	switch {
 	case wide:
 		a.emit(rex | rexW | rxb)
-	case rxb != 0, r.flags&byteRM != 0 && in.rm.Reg >= RSP: // without REX, bytes 4 to 7 are AH to BH
+	case rxb != 0, r.flags&byteRM != 0 && in.rm.Reg >= RSP, r.flags&byteReg != 0 && in.reg >= RSP.number(): // without REX, bytes 4 to 7 are AH to BH
 		a.emit(rex | rxb)
 	}
 	if r.space.escape() != 0 {

@@ -203,6 +203,10 @@ func (l *listing) scalarForms(op Op, size Size, o operands) {
 	case cmov:
 		l.Cmov(cond, size, o.reg, o.rm)
 		l.expect(op, name+conditionNames[cond], reg, rm)
+	case store8, store16:
+		bits := 8 << (op - store8)
+		l.StoreNarrow(o.rm.Mem, o.reg, bits/8)
+		l.expect(op, name, l.text(o.rm, bits), l.text(R(o.reg), bits))
 	case set:
 		l.Set(cond, o.rm)
 		l.expect(op, name+conditionNames[cond], l.text(o.rm, 8))

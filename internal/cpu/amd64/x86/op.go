@@ -216,6 +216,8 @@ const (
 	imulImm
 	cmov
 	set
+	store8
+	store16
 	push
 	pop
 	jmp

@@ -91,6 +91,15 @@ func (a *Assembler) Set(c Cond, dst Operand) {
 	a.encode(instruction{op: set, size: S32, opcode: rows[set].opcode | c.code(), rm: dst})
 }
 
+// StoreNarrow stores the low 1 or 2 bytes of src.
+func (a *Assembler) StoreNarrow(dst Mem, src Reg, bytes int) {
+	op := store8
+	if bytes == 2 {
+		op = store16
+	}
+	a.encode(instruction{op: op, size: S32, opcode: rows[op].opcode, reg: op.general(src), rm: M(dst)})
+}
+
 // Push pushes a general register on the stack.
 func (a *Assembler) Push(r Reg) { a.opcodeWithRegister(0, rows[push].opcode, push.general(r)) }
 

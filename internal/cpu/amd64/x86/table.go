@@ -54,6 +54,7 @@ const (
 	generalRM                     // a register in ModRM.rm is a general one
 	generalReg                    // the register in ModRM.reg is a general one
 	byteRM                        // ModRM.rm is one byte wide
+	byteReg                       // ModRM.reg is
 	rmFirst                       // ModRM.rm is the first source, not the second
 	symmetric                     // the order of the operands does not matter
 	lockable
@@ -62,6 +63,8 @@ const (
 // space is a mandatory prefix and an opcode map, each numbered as in VEX. The
 // zero value is the one-byte map with no prefix.
 type space uint8
+
+const p66 space = 1
 
 const (
 	np0F space = 1<<2 + iota
@@ -248,6 +251,8 @@ var rows = [numOps]row{
 
 	imulImm:   {name: "imul", sizes: scalarSizes, imm32: 0x69, imm8: 0x6b},
 	cmov:      {name: "cmov", sizes: scalarSizes, space: np0F, opcode: 0x40},
+	store8:    {name: "mov", sizes: S32, opcode: 0x88, flags: memoryOnly | byteReg},
+	store16:   {name: "mov", sizes: S32, space: p66, opcode: 0x89, flags: memoryOnly},
 	set:       {name: "set", sizes: S32, space: np0F, opcode: 0x90, flags: byteRM},
 	push:      {name: "push", opcode: 0x50},
 	pop:       {name: "pop", opcode: 0x58},

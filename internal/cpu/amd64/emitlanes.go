@@ -1,0 +1,139 @@
+package amd64
+
+// Scatters, atomics and narrow gathers, which go one lane at a time.
+
+import (
+	"cmp"
+
+	"github.com/weft/weft/internal/cpu/amd64/x86"
+	"github.com/weft/weft/internal/cpu/mir"
+)
+
+// The scratch vectors of an EachLane. The first three are its arguments.
+const (
+	laneIndices = iota
+	laneValues
+	laneComparators
+	laneResults
+	laneSaved
+)
+
+// eachLane goes through memory, because AVX2 has no scatter and no way to read a lane by number.
+func (e *emitter) eachLane(v mir.Value, at x86.Mem, mask mir.Value, vectors []mir.Value) {
+	in := e.f.Inst(v)
+	for i, x := range vectors {
+		e.VecStore(x86.Vmovups, x86.S256, x86.M(scratch(int32(i), 0)), e.reg(x))
+	}
+	action := mir.LaneAction(in.Aux)
+	at.Index, at.Scale = x86.RDX, uint8(cmp.Or(action.Narrow(), 4))
+	lane := laneWriter{e, at, action.Plain(), action.Narrow(), action&mir.Locked != 0, in.Class == mir.Vector}
+	if word, known := e.constantOf(mask); known && word == -1 {
+		for i := range int32(mir.Lanes) {
+			lane.emit(func(vector int32) x86.Operand { return x86.M(scratch(vector, i)) })
+		}
+	} else {
+		e.eachSetLane(lane, mask)
+	}
+	if lane.result {
+		e.Vec2(x86.Vmovups, x86.S256, e.reg(v), x86.M(scratch(laneResults, 0)))
+	}
+}
+
+// eachSetLane keeps the lanes to go in RCX, and borrows the budget's register for the lane in hand.
+func (e *emitter) eachSetLane(lane laneWriter, mask mir.Value) {
+	again, done, saved := e.NewLabel(), e.NewLabel(), x86.M(scratch(laneSaved, 0))
+	e.Vec2(x86.Vmovmskps, x86.S256, x86.RCX, x86.R(e.inVector(mask)))
+	if lane.result {
+		e.zero(spareVec)
+		e.VecStore(x86.Vmovups, x86.S256, x86.M(scratch(laneResults, 0)), spareVec)
+	}
+	e.Op(x86.Test, x86.S32, rcx, rcx)
+	e.Jcc(x86.Equal, done)
+	e.Op(x86.Mov, x86.S32, saved, x86.R(budgetReg))
+	e.Bind(again)
+	e.Op(x86.Tzcnt, x86.S32, x86.R(budgetReg), rcx)
+	lane.emit(func(vector int32) x86.Operand {
+		word := scratch(vector, 0)
+		word.Index, word.Scale = budgetReg, 4
+		return x86.M(word)
+	})
+	e.Op(x86.Blsr, x86.S32, rcx, rcx)
+	e.Jcc(x86.NotEqual, again)
+	e.Op(x86.Mov, x86.S32, x86.R(budgetReg), saved)
+	e.Bind(done)
+}
+
+// laneWriter emits the action of an EachLane for one lane.
+type laneWriter struct {
+	*emitter
+	at             x86.Mem // indexed by RDX
+	action         mir.LaneAction
+	narrow         int32
+	locked, result bool
+}
+
+var inPlace = [...]x86.Op{mir.LaneAdd: x86.Add, mir.LaneAnd: x86.And, mir.LaneOr: x86.Or, mir.LaneXor: x86.Xor, mir.LaneUMax: 0}
+
+// keepsOld is the condition on the old word and the value under which a minimum or maximum changes nothing.
+var keepsOld = [...]x86.Cond{
+	mir.LaneSMin: x86.LessEqual, mir.LaneSMax: x86.GreaterEqual, mir.LaneUMin: x86.BelowEqual, mir.LaneUMax: x86.AboveEqual,
+}
+
+func (w laneWriter) update(op x86.Op, src x86.Reg) {
+	if w.locked {
+		w.Locked(op, x86.S32, w.at, src)
+	} else {
+		w.Op(op, x86.S32, x86.M(w.at), x86.R(src))
+	}
+}
+
+// emit keeps RCX. The argument gives the lane's word of a scratch vector.
+func (w laneWriter) emit(word func(vector int32) x86.Operand) {
+	w.Op(x86.Mov, x86.S32, rdx, word(laneIndices))
+	if w.action != mir.LaneLoad {
+		w.Op(x86.Mov, x86.S32, rax, word(laneValues))
+	}
+	switch {
+	case w.action == mir.LaneLoad:
+		w.Op(scalarLoads[w.narrow], x86.S32, rax, x86.M(w.at))
+	case w.action == mir.LaneStore:
+		w.storeScalar(x86.M(w.at), x86.RAX, w.narrow)
+	case w.action == mir.LaneExchange && w.locked:
+		w.Op(x86.Xchg, x86.S32, x86.M(w.at), rax)
+	case inPlace[w.action] != 0 && !w.result:
+		w.update(inPlace[w.action], x86.RAX)
+	case w.action == mir.LaneAdd:
+		w.update(x86.Xadd, x86.RAX)
+	default:
+		saved := x86.M(scratch(laneSaved, 1))
+		w.Op(x86.Mov, x86.S32, saved, rcx)
+		w.compareAndSwap(word)
+		w.Op(x86.Mov, x86.S32, rcx, saved)
+	}
+	if w.result {
+		w.Op(x86.Mov, x86.S32, word(laneResults), rax)
+	}
+}
+
+// compareAndSwap leaves the old word in RAX.
+func (w laneWriter) compareAndSwap(word func(vector int32) x86.Operand) {
+	if w.action == mir.LaneCompareExchange {
+		w.Op(x86.Mov, x86.S32, rcx, rax)
+		w.Op(x86.Mov, x86.S32, rax, word(laneComparators))
+		w.update(x86.Cmpxchg, x86.RCX)
+		return
+	}
+	retry, done := w.NewLabel(), w.NewLabel()
+	w.Op(x86.Mov, x86.S32, rax, x86.M(w.at))
+	w.Bind(retry)
+	w.Op(x86.Mov, x86.S32, rcx, word(laneValues))
+	if op := inPlace[w.action]; op != 0 {
+		w.Op(op, x86.S32, rcx, rax)
+	} else if w.action != mir.LaneExchange {
+		w.Op(x86.Cmp, x86.S32, rax, rcx)
+		w.Jcc(keepsOld[w.action], done)
+	}
+	w.update(x86.Cmpxchg, x86.RCX)
+	w.Jcc(x86.NotEqual, retry)
+	w.Bind(done)
+}
