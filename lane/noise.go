@@ -32,7 +32,8 @@ func Noise3(p Vec3) float32 {
 	y, fy := lattice(p.Y, noiseStepY)
 	z, fz := lattice(p.Z, noiseStepZ)
 	near, far := noiseFace(x+y+z, Vec3{fx, fy, fz}), noiseFace(x+y+z+noiseStepZ, Vec3{fx, fy, fz - 1})
-	return float32(Mix(near, far, fade(fz)) * (2.0 / 3))
+	// Only eight slopes that all point to the middle can pass 1. Scaling for them would leave the rest faint.
+	return FMin(FMax(Mix(near, far, fade(fz)), -1), 1)
 }
 
 // noiseEdge blends two corners of a square along x; f is the way from the first.
