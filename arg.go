@@ -7,8 +7,8 @@ import (
 	"unsafe"
 )
 
-// Arg is an argument of [Kernel.Run]. [Bind], [BindSet], [BindName], [Push] and
-// [Set] make one. It can be kept, and used for many runs and many kernels.
+// Arg is an argument of [Kernel.Run]. [Bind], [BindSet], [BindName], [Push], [Set]
+// and [Args] make one. It can be kept, and used for many runs and many kernels.
 type Arg struct {
 	role         role
 	set, binding int
@@ -17,6 +17,7 @@ type Arg struct {
 	elem         reflect.Type // what data is made of
 	one          number       // the value of a scalar uniform, which so needs no allocation
 	many         []number     // that of any other
+	values       []any        // of Args; or the one pointer of Set
 }
 
 type role uint8
@@ -26,6 +27,8 @@ const (
 	roleName
 	rolePush
 	roleUniform
+	rolePointer
+	roleInOrder
 )
 
 // Bind gives data as the buffer at a binding of set 0. The kernel reads and
@@ -37,6 +40,9 @@ const (
 // those names, nor pointers. Where the buffer is an array and T is no single
 // number, the size of T has to match the array's stride: pad a vec3 to 16 bytes
 // if the shader does. A slice of bytes fits any buffer.
+//
+// A Go kernel's slices, append buffers and reductions are its bindings, in order
+// from 0. For one of its slices, T has to be as [Args] says instead.
 func Bind[T any](binding int, data []T) Arg { return BindSet(0, binding, data) }
 
 // BindSet is like [Bind] for any descriptor set.
@@ -75,13 +81,30 @@ func Push[T any](value *T) Arg {
 // an array or a struct it is any array, slice or struct with as many numbers,
 // without padding. Each is converted to the shader's type. A float is rounded,
 // but it is an error if an integer would change or a float would overflow.
+//
+// For a Go kernel the name begins with that of a parameter, and Set also gives a
+// pointer to a lane.Append, lane.Sum, lane.Min or lane.Max.
 func Set[T any](name string, value T) Arg {
 	if n := numberOf(reflect.ValueOf(value)); n.kind != KindOpaque {
 		return Arg{role: roleUniform, name: name, one: n}
 	}
 	held := value // so that only this path moves a value to the heap
+	if reflect.ValueOf(held).Kind() == reflect.Pointer {
+		return Arg{role: rolePointer, name: name, values: []any{held}}
+	}
 	return Arg{role: roleUniform, name: name, many: appendNumbers(make([]number, 0, 4), reflect.ValueOf(held), 0)}
 }
+
+// Args gives all the arguments of a Go kernel in order, as a call of the function
+// would, but without its lane.Thread and its lane.Shared parameters.
+//
+// Types are compared by what they hold and not by name, since a kernel that is
+// compiled at run time has types of its own. An array may stand for a struct with
+// as many fields. A uniform that is one number is converted as by [Set].
+//
+// Each int and uint in a uniform, and the length of each slice, has to fit in 32
+// bits. On a 32-bit machine, a slice whose elements are not laid out as on a 64-bit one is refused.
+func Args(values ...any) Arg { return Arg{role: roleInOrder, values: values} }
 
 func bytesOf[T any](data []T) []byte {
 	var elem *T

@@ -6,11 +6,13 @@ package weft
 import (
 	"errors"
 	"fmt"
+	"reflect"
 	"slices"
 	"sync"
 	"unsafe"
 
 	"github.com/weft/weft/internal/device"
+	"github.com/weft/weft/internal/gokernel"
 	"github.com/weft/weft/internal/launch"
 )
 
@@ -19,6 +21,7 @@ type signature struct {
 	params       []param   // the used slots in order, the unused ones, and last the push constants
 	used, unused []Binding // each in order of slot
 	usedSlots    int
+	inGo         *goSignature // nil for SPIR-V
 }
 
 // param is one slot, or the push constants.
@@ -27,6 +30,7 @@ type param struct {
 	block    *Type     // whose fields Set can give, or nil
 	variable string    // the name of that block's variable
 	needed   bool
+	inGo     *goParam // of a Go kernel's binding
 }
 
 func newSignature(used, unused resources) signature {
@@ -108,6 +112,9 @@ func (p *param) label() string {
 	if p.views == nil {
 		return "the push constants"
 	}
+	if p.inGo != nil {
+		return "parameter " + p.inGo.declaration()
+	}
 	return "binding " + p.views[0].label()
 }
 
@@ -117,6 +124,7 @@ type call struct {
 	*signature
 	given    []argument // for each param
 	assigned []assignment
+	numbers  []number // scratch
 }
 
 // argument is what a run has for a param so far.
@@ -125,6 +133,7 @@ type argument struct {
 	whole   bool     // Bind or Push gave it
 	copied  bool     // data lies in room
 	scalars int      // how many Set gave
+	needed  *uint64  // the count of an append buffer
 	room    []uint64 // kept from run to run
 }
 
@@ -155,19 +164,25 @@ func (c *call) take(args []Arg) error {
 			err = c.takeBuffer(arg)
 		case rolePush:
 			err = c.takePush(arg)
-		case roleUniform: // below, so that it overrides the others in any order
+		case roleUniform, rolePointer, roleInOrder: // below, so that they override the others in any order
 		default:
-			err = fmt.Errorf("args[%d] is empty: make it with Bind, BindSet, BindName, Push or Set", i)
+			err = fmt.Errorf("args[%d] is empty: make it with Bind, BindSet, BindName, Push, Set or Args", i)
 		}
 		if err != nil {
 			return err
 		}
 	}
 	for i := range args {
-		if args[i].role != roleUniform {
-			continue
+		var err error
+		switch arg := &args[i]; arg.role {
+		case roleUniform:
+			err = c.takeUniform(arg)
+		case rolePointer:
+			err = c.takeByName(arg.name, arg.values[0])
+		case roleInOrder:
+			err = c.takeInOrder(arg.values)
 		}
-		if err := c.takeUniform(&args[i]); err != nil {
+		if err != nil {
 			return err
 		}
 	}
@@ -180,6 +195,9 @@ func (c *call) takeBuffer(arg *Arg) error {
 		return err
 	}
 	p := &c.params[i]
+	if p.inGo != nil {
+		return p.inGo.blame(c.takeMemory(p.inGo, &gokernel.Argument{Role: gokernel.Slice, Elem: arg.elem, Data: arg.data}))
+	}
 	if c.given[i].whole {
 		return fmt.Errorf("%s is given twice", p.label())
 	}
@@ -190,11 +208,18 @@ func (c *call) takeBuffer(arg *Arg) error {
 	return nil
 }
 
+func checkLength(data []byte) error {
+	if uint64(len(data)) > launch.MaxBufferBytes {
+		return fmt.Errorf("the buffer has %d bytes, and %d is the most", len(data), uint64(launch.MaxBufferBytes))
+	}
+	return nil
+}
+
 func (p *param) checkBuffer(arg *Arg) (err error) {
-	switch {
-	case uint64(len(arg.data)) > launch.MaxBufferBytes:
-		return fmt.Errorf("the buffer has %d bytes, and %d is the most", len(arg.data), uint64(launch.MaxBufferBytes))
-	case len(arg.data) > 0 && uintptr(unsafe.Pointer(&arg.data[0]))%4 != 0:
+	if err := checkLength(arg.data); err != nil {
+		return err
+	}
+	if len(arg.data) > 0 && uintptr(unsafe.Pointer(&arg.data[0]))%4 != 0 {
 		return errors.New("the slice does not start at a multiple of 4 bytes")
 	}
 	// It is enough that one view agrees with the elements.
@@ -214,7 +239,7 @@ func (c *call) takePush(arg *Arg) error {
 	case p.block == nil && len(arg.data) > 0:
 		return errors.New("push constants are given, but the module has none")
 	}
-	if err := checkGoType(arg.elem, p.block); err != nil {
+	if err := c.checkPush(arg.elem, p.block); err != nil {
 		return fmt.Errorf("the push constants: %w", err)
 	}
 	if p.needed && len(arg.data) < p.block.Size {
@@ -227,6 +252,16 @@ func (c *call) takePush(arg *Arg) error {
 		given.copyToRoom(p.block.Size)
 	}
 	return nil
+}
+
+func (s *signature) checkPush(elem reflect.Type, block *Type) error {
+	switch {
+	case s.inGo == nil:
+		return checkGoType(elem, block)
+	case elem.Kind() == reflect.Uint8:
+		return nil
+	}
+	return s.inGo.uniforms.checkType(elem)
 }
 
 // copyToRoom makes data a private copy of at least size bytes.
@@ -247,8 +282,16 @@ func (c *call) finish() error {
 		case !p.needed:
 		case !given.whole && (p.block == nil || given.scalars < p.block.scalars):
 			return c.missing(i)
+		case i == c.push() && c.inGo != nil:
+			if !given.copied {
+				given.copyToRoom(p.block.Size)
+			}
+			c.Push = given.data
+			return c.inGo.checkInts(c.Push)
 		case i == c.push():
 			c.Push = given.data
+		case given.needed != nil:
+			c.Buffers = append(c.Buffers, launch.Buffer{Slot: p.slot(), Data: given.data, Appended: *given.needed})
 		default:
 			c.Buffers = append(c.Buffers, launch.Buffer{Slot: p.slot(), Data: given.data})
 		}
@@ -265,6 +308,10 @@ func (c *call) missing(i int) error {
 		err.Field = c.firstUnset(i, p.block, 0, "")
 	}
 	switch {
+	case c.inGo != nil && p.views != nil:
+		err.Message = p.label() + " is not given"
+	case c.inGo != nil && err.Field != "":
+		err.Message = fmt.Sprintf("parameter %s is given no value", err.Field)
 	case c.given[i].scalars > 0 && err.Field != "":
 		err.Message = fmt.Sprintf("%s, of %s, is given no value", err.Field, p.label())
 	case p.views == nil:
@@ -284,4 +331,15 @@ func fieldList(block *Type) string {
 		}
 	}
 	return listOf(fields)
+}
+
+// conclude turns the device's result into the run's.
+func (c *call) conclude(err error) error {
+	if err == nil {
+		return c.countRecords()
+	}
+	if fault, found := errors.AsType[*launch.Fault](err); found {
+		return newFaultError(fault, err)
+	}
+	return err
 }

@@ -21,7 +21,7 @@ func (cpuDevice) Compile(m *ir.Module, e *ir.EntryPoint, options device.Options)
 	if err := cpu.Supported(); err != nil {
 		return nil, &device.UnavailableError{Reason: err}
 	}
-	kernel, err := cpu.Compile(m, e, cpu.Options{FastMath: options.FastMath})
+	kernel, err := cpu.Compile(m, e, cpu.Options{FastMath: options.FastMath, CheckBounds: options.CheckBounds})
 	switch {
 	case errors.Is(err, cpu.ErrNoExecutableMemory):
 		return nil, &device.UnavailableError{Reason: err}

@@ -35,11 +35,12 @@ func (interpreter) String() string            { return "interp" }
 func (i interpreter) Backend() device.Backend { return i }
 func (interpreter) SubgroupSize() int         { return launch.SubgroupSize }
 
-func (interpreter) Compile(m *ir.Module, e *ir.EntryPoint, _ device.Options) (device.Program, error) {
+func (interpreter) Compile(m *ir.Module, e *ir.EntryPoint, options device.Options) (device.Program, error) {
 	program, err := interp.New(m, e)
 	if err != nil {
 		return nil, err
 	}
+	program.CheckBounds = options.CheckBounds
 	return interpreted{program}, nil
 }
 

@@ -1,12 +1,13 @@
 // Package weft runs data-parallel kernels as SIMD machine code on every core,
 // in pure Go.
 //
-// A kernel is a SPIR-V compute shader. [Load] or [LoadFile] reads it into a
-// [Module], [Module.Compile] makes a [Kernel] of one entry point, and
-// [Kernel.Run] runs that on Go slices, in place.
+// A kernel is a Go function or a SPIR-V compute shader. Package gosource, package
+// build, [Load] or [LoadFile] makes a [Module] of it, [Module.Compile] makes a
+// [Kernel] of one entry point, and [Kernel.Run] runs that on Go slices, in place.
+// For a kernel that is part of the program, weft gen writes a typed launcher that does all this.
 //
 // A kernel cannot reach outside the memory that it is given: a load outside a
-// buffer gives zero, and a store there is dropped. With [Exact] math, a kernel
+// buffer gives zero, and a store there is dropped. A Go kernel's run then returns a [FaultError]. With [Exact] math, a kernel
 // that has no data race gives the same bits on [CPU] and on [Interpreter], on
 // any number of threads.
 //

@@ -19,6 +19,9 @@ type EntryPoint struct {
 	WorkgroupSize [3]int    // zero for a stage that has no workgroups
 	Bindings      []Binding // those that its code mentions, by set and number
 	Push          *Type     // its push constants, a struct; nil if it uses none
+	// Params names what [Args] gives to a Go kernel, and is nil for SPIR-V. Each is
+	// one of the Bindings or a field of Push, whether or not the code mentions it.
+	Params []string
 }
 
 // Stage is a kind of shader: [Compute], or "vertex", "tessellation control",
@@ -46,7 +49,8 @@ type Binding struct {
 // BindingKind is what Vulkan calls a descriptor type: [StorageBuffer],
 // [UniformBuffer], or "sampler", "sampled image", "combined image sampler",
 // "storage image", "uniform texel buffer", "storage texel buffer",
-// "input attachment", "acceleration structure" or "other".
+// "input attachment", "acceleration structure" or "other". A Go kernel's slices
+// are storage buffers, and it may also have "append buffer", "sum", "min" and "max".
 type BindingKind string
 
 // The kinds of binding that take a slice.
@@ -68,7 +72,11 @@ func (m *Module) EntryPoints() []EntryPoint {
 	r := newReflector(code)
 	entries := make([]EntryPoint, len(code.EntryPoints))
 	for i, e := range code.EntryPoints {
-		entries[i], _, _ = r.entryPoint(e)
+		if m.kernels != nil {
+			entries[i], _ = describeGo(m.kernels[i])
+		} else {
+			entries[i], _, _ = r.entryPoint(e)
+		}
 	}
 	return entries
 }
@@ -152,6 +160,7 @@ func printable(name string) string {
 func (e EntryPoint) clone() EntryPoint {
 	copies := map[*Type]*Type{}
 	e.Push, e.Bindings = e.Push.clone(copies), slices.Clone(e.Bindings)
+	e.Params = slices.Clone(e.Params)
 	for i := range e.Bindings {
 		e.Bindings[i].Type = e.Bindings[i].Type.clone(copies)
 	}

@@ -30,6 +30,9 @@ type Options struct {
 	Device Device
 	Math   Math
 	Spec   []SpecValue // specialization constants that are not listed keep their defaults
+	// CheckBounds makes a SPIR-V kernel's run return a [FaultError] for an access
+	// out of bounds, which otherwise reads zero or is dropped. Go kernels always do.
+	CheckBounds bool
 }
 
 // Kernel is a compiled entry point. Many goroutines may run it at once.
@@ -37,6 +40,7 @@ type Kernel struct {
 	path      string
 	entry     EntryPoint
 	signature signature
+	grid      grid
 	device    Device
 	fallback  error
 	program   device.Program
@@ -81,13 +85,19 @@ func (m *Module) compile(options Options) (*Kernel, error) {
 	}
 	entry := code.EntryPoints[index]
 	k := &Kernel{path: m.path, device: options.Device}
-	var used, unused resources
-	k.entry, used, unused = newReflector(code).entryPoint(entry)
+	if m.kernels != nil {
+		k.entry, k.signature = describeGo(m.kernels[index])
+	} else {
+		var used, unused resources
+		k.entry, used, unused = newReflector(code).entryPoint(entry)
+		k.signature = newSignature(used, unused)
+	}
 	if size := k.entry.WorkgroupSize; min(size[0], size[1], size[2]) < 1 {
 		return nil, fmt.Errorf("entry point %q: its workgroup size is %s, and each must be at least 1", entry.Name, sizeText(size))
 	}
-	k.signature = newSignature(used, unused)
-	if k.program, err = k.device.Backend().Compile(code, entry, device.Options{FastMath: options.Math == Fast}); err != nil {
+	k.grid = grid{workgroup: k.entry.WorkgroupSize, signedIDs: entry.Exact, wholeGroups: code.RunsWholeGroups(entry)}
+	settings := device.Options{FastMath: options.Math == Fast, CheckBounds: options.CheckBounds && !entry.Exact}
+	if k.program, err = k.device.Backend().Compile(code, entry, settings); err != nil {
 		return nil, err
 	}
 	return k, nil
@@ -108,11 +118,13 @@ func (k *Kernel) SubgroupSize() int { return k.device.Backend().SubgroupSize() }
 
 // Run runs the kernel and waits for it. The arguments give every buffer and
 // uniform that the entry point uses, in any order. Those that the module
-// declares and the entry point does not use may be given too.
+// declares and the entry point does not use may be given too. A Go kernel
+// needs all its parameters.
 //
 // If the launch or an argument is wrong, nothing runs. If ctx ends first, Run
 // stops the kernel, even in an endless loop, and returns an error that wraps
-// ctx.Err(); the buffers then hold a part of the result.
+// ctx.Err(); the buffers then hold a part of the result. A run may also
+// end in a [*FaultError] or a [*FullError].
 func (k *Kernel) Run(ctx context.Context, launch Launch, args ...Arg) (err error) {
 	if k == nil || k.program == nil {
 		return errors.New("the kernel was not compiled")
@@ -126,7 +138,7 @@ func (k *Kernel) Run(ctx context.Context, launch Launch, args ...Arg) (err error
 	}
 	c := newCall(&k.signature)
 	defer c.release()
-	if err := launch.fill(&c.Dispatch, k.entry.WorkgroupSize); err != nil {
+	if err := launch.fill(&c.Dispatch, &k.grid); err != nil {
 		return err
 	}
 	if err := c.take(args); err != nil {
@@ -135,7 +147,7 @@ func (k *Kernel) Run(ctx context.Context, launch Launch, args ...Arg) (err error
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	return k.program.Run(ctx, &c.Dispatch)
+	return c.conclude(k.program.Run(ctx, &c.Dispatch))
 }
 
 // Close frees the kernel's code, once the runs in progress have ended. Later

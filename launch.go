@@ -16,7 +16,8 @@ import (
 // to three counts for x, y and z. An axis that is left out counts as 1, and a
 // count of 0 along any axis means that there is no work.
 type Launch struct {
-	// Size counts invocations. It is rounded up to whole workgroups, so the
+	// Size counts invocations. A Go kernel runs just those, unless it has barriers
+	// or shared memory. For any other it is rounded up to whole workgroups, so the
 	// kernel has to check its id where the extra invocations would do harm.
 	Size []int
 	// Groups counts workgroups.
@@ -28,8 +29,15 @@ type Launch struct {
 // maxThreads keeps a careless count from starting a thread for every workgroup.
 const maxThreads = 1024
 
+// grid is how a kernel divides a launch.
+type grid struct {
+	workgroup   [3]int
+	signedIDs   bool
+	wholeGroups bool
+}
+
 // fill sets the grid and the threads of a dispatch.
-func (l *Launch) fill(d *launch.Dispatch, workgroup [3]int) error {
+func (l *Launch) fill(d *launch.Dispatch, g *grid) error {
 	counts, unit := l.Groups, "workgroups"
 	if len(l.Size) > 0 {
 		counts, unit = l.Size, "invocations"
@@ -45,18 +53,23 @@ func (l *Launch) fill(d *launch.Dispatch, workgroup [3]int) error {
 		return fmt.Errorf("the launch asks for %d threads", l.Threads)
 	}
 	d.Groups = [3]uint32{1, 1, 1}
+	if d.Size = [3]uint32{1, 1, 1}; g.wholeGroups || len(l.Size) == 0 {
+		d.Size = [3]uint32{uint32(g.workgroup[0]), uint32(g.workgroup[1]), uint32(g.workgroup[2])}
+	}
 	for axis, count := range counts {
 		if count < 0 {
 			return fmt.Errorf("the launch asks for %d %s along %c", count, unit, "xyz"[axis])
 		}
-		groups, each := uint64(count), uint64(workgroup[axis])
+		groups, each := uint64(count), uint64(g.workgroup[axis])
 		if len(l.Size) > 0 {
 			groups = (groups + each - 1) / each
 		}
-		if groups > math.MaxUint32 || groups*each > math.MaxUint32+1 {
+		if groups > math.MaxUint32 || groups*each > math.MaxUint32+1 || g.signedIDs && (groups*each > math.MaxInt32+1 || uint64(count) > math.MaxInt32) {
 			return fmt.Errorf("the launch asks for %d %s along %c, so an invocation's id would not fit in 32 bits", count, unit, "xyz"[axis])
 		}
-		d.Groups[axis] = uint32(groups)
+		if d.Groups[axis], d.Size[axis] = uint32(groups), uint32(groups*each); !g.wholeGroups && len(l.Size) > 0 {
+			d.Size[axis] = uint32(count)
+		}
 	}
 	if high, low := bits.Mul64(uint64(d.Groups[0])*uint64(d.Groups[1]), uint64(d.Groups[2])); high != 0 || low > 1<<62 {
 		return errors.New("the launch has more than 2^62 workgroups")

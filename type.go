@@ -24,7 +24,7 @@ type Type struct {
 	Stride int
 	Elem   *Type
 
-	Name   string // of a struct
+	Name   string // of a struct; or "int" or "uint" for those of a Go kernel, which take 8 bytes
 	Fields []Field
 
 	scalars int     // how many it holds; an open array holds none
@@ -44,7 +44,7 @@ type Kind uint8
 // The forms of a type.
 const (
 	KindOpaque Kind = iota // such as a pointer
-	KindBool               // only of specialization constants: in memory, a boolean is an unsigned integer
+	KindBool               // of specialization constants and in Go kernels: in a shader's memory, a boolean is an unsigned integer
 	KindInt
 	KindUint
 	KindFloat
@@ -59,6 +59,9 @@ type typeSet uint16
 
 // String describes the type briefly: "float32", "vec3<float32>", "[]Particle".
 func (t *Type) String() string {
+	if t.Name != "" {
+		return printable(t.Name)
+	}
 	switch t.Kind {
 	case KindBool:
 		return "bool"
@@ -78,10 +81,7 @@ func (t *Type) String() string {
 		}
 		return fmt.Sprintf("[%d]%s", t.Len, t.Elem)
 	case KindStruct:
-		if t.Name == "" {
-			return "struct"
-		}
-		return printable(t.Name)
+		return "struct"
 	}
 	return "opaque"
 }

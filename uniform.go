@@ -61,7 +61,9 @@ func (s *signature) findUniform(name string) (index int, field *Type, offset int
 				name, s.params[index].label(), p.label(), p.block.Name+"."+name)
 		}
 	}
-	if field == nil {
+	if field == nil && s.inGo != nil {
+		err = fmt.Errorf("no uniform is named %q: the kernel has %s", name, s.inGo.paramList())
+	} else if field == nil {
 		err = fmt.Errorf("no push constant or uniform is named %q: the kernel has %s", name, s.uniformList())
 	}
 	return index, field, offset, err

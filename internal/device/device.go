@@ -18,7 +18,8 @@ type Backend interface {
 
 // Options are what every back end is told.
 type Options struct {
-	FastMath bool
+	FastMath    bool
+	CheckBounds bool // an access that is out of bounds is a [launch.Fault]
 }
 
 // Program is a compiled kernel. Its methods may be called concurrently, and Close more than once.

@@ -62,6 +62,14 @@ func (r Role) IsBinding() bool { return r >= Slice && r <= Max }
 // IsReduction reports whether the role is [Sum], [Min] or [Max].
 func (r Role) IsReduction() bool { return r >= Sum && r <= Max }
 
+// Noun names the role in a message.
+func (r Role) Noun() string {
+	return [...]string{
+		Uniform: "a uniform", Slice: "a slice", Append: "a *lane.Append",
+		Sum: "a *lane.Sum", Min: "a *lane.Min", Max: "a *lane.Max", Shared: "a *lane.Shared",
+	}[r]
+}
+
 // Reduction returns how the parameter combines values, or 0 if it is no reduction of a fitting type.
 func (p Param) Reduction() collect.Reduction {
 	if !p.Role.IsReduction() {

@@ -32,6 +32,9 @@ type Fault struct {
 	A, B         uint32
 }
 
+// PublicFault makes the error that users see of one that is or wraps f. Package weft sets it.
+var PublicFault func(f *Fault, cause error) error
+
 // Before reports whether f is of a lower invocation than other, which may be nil.
 func (f *Fault) Before(other *Fault) bool {
 	if other == nil {

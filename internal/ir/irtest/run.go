@@ -215,8 +215,9 @@ func (c *Config) execute(executor Executor, m *ir.Module, r *runCase, d *launch.
 	for axis, n := range r.grid {
 		if each := max(workgroup[axis], 1); r.sized {
 			d.Groups[axis], d.Size[axis] = (n+each-1)/each, n
-		} else {
-			d.Size[axis] = n * each
+		}
+		if !r.sized || m.RunsWholeGroups(m.EntryPoints[0]) {
+			d.Size[axis] = d.Groups[axis] * workgroup[axis]
 		}
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), timeLimit)
