@@ -121,6 +121,8 @@ func intOp(op ir.Op, t, from ir.Type, a, b Int) Int {
 		return convertInt(op, t, from, a)
 	case ir.OpIEq, ir.OpINe, ir.OpULt, ir.OpULe, ir.OpSLt, ir.OpSLe:
 		return compareInts(op, a, b)
+	case ir.OpSAddFits, ir.OpSSubFits, ir.OpSMulFits, ir.OpUAddFits, ir.OpUMulFits:
+		return fitInts(op, from, a, b)
 	}
 	return anyInt(t)
 }

@@ -119,6 +119,8 @@ func (r *ValueRanges) compute(v ir.Value, t ir.Type, args []ir.Value) ir.Leaf {
 	switch op {
 	case ir.OpLaunch:
 		return m.ofInt(t, unsignedInt(t, 0, r.Int(args[0]).UMax))
+	case ir.OpArrayLength:
+		return m.ofInt(t, unsignedInt(t, 0, min(goLimit(r.f.Module)-1, t.Mask())))
 	case ir.OpLoad:
 		return r.ofBuiltIn(t, args[0], ir.NoLane)
 	case ir.OpExtract:
@@ -242,6 +244,8 @@ func (r *ValueRanges) ofBuiltIn(t ir.Type, pointer ir.Value, lane uint32) ir.Lea
 	}
 	var count uint64
 	switch which, _ := f.Module.Global(g).Word(spv.DecorationBuiltIn); spv.BuiltIn(which) {
+	case spv.BuiltInGlobalInvocationId, spv.BuiltInWorkgroupId:
+		count = goLimit(f.Module)
 	case spv.BuiltInLocalInvocationId:
 		size := largestWorkgroup(f.Module)
 		if count = max(size[0], size[1], size[2]); lane < 3 {

@@ -34,7 +34,7 @@ func (d *deadCodeMarker) markRoots() {
 		d.mark(info.Term)
 		for _, v := range info.Insts {
 			switch effects := d.Effects(v); {
-			case effects.Removable():
+			case effects.Removable(), d.cannotFail(v):
 			case effects&ir.DebugOnly != 0:
 				if d.Target != TargetCPU && !d.onlyDescribes(v) {
 					d.mark(v)

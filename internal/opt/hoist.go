@@ -72,7 +72,9 @@ func (h *hoister) survey() {
 			continue
 		}
 		for _, v := range h.Block(b).Insts {
-			h.info[l].effects |= h.Effects(v)
+			if h.Op(v) != ir.OpCheck { // the invocation goes on
+				h.info[l].effects |= h.Effects(v)
+			}
 		}
 		for _, s := range h.Succs(b) {
 			left := l

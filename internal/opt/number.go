@@ -39,12 +39,13 @@ type numberFact struct {
 
 type numberer struct {
 	*unit
-	tree    *cfg.DomTree
-	table   []numberEntry // open addressing, at most half full
-	facts   []numberFact  // by value
-	block   ir.Block
-	stretch uint32
-	changed change
+	tree      *cfg.DomTree
+	table     []numberEntry // open addressing, at most half full
+	facts     []numberFact  // by value
+	checkedIn []ir.Block    // by condition: where it was last checked
+	block     ir.Block
+	stretch   uint32
+	changed   change
 }
 
 func number(u *unit) change {
@@ -79,7 +80,9 @@ func (n *numberer) visitBlock(b ir.Block) {
 	}
 	for _, v := range info.Insts {
 		n.applyFacts(v)
-		if scope, mergeable := n.scopeOf(v); mergeable {
+		if n.Op(v) == ir.OpCheck {
+			n.mergeCheck(v)
+		} else if scope, mergeable := n.scopeOf(v); mergeable {
 			n.merge(v, scope)
 		} else if n.Effects(v)&(ir.Writes|ir.Volatile|ir.MayFail) != 0 {
 			n.stretch++
