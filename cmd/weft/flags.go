@@ -61,7 +61,7 @@ func (f *jobFlags) register(cmd *cobra.Command) {
 	flags.SortFlags = false
 	flags.StringVar(&f.Entry, "entry", "", "the entry point's `NAME`, if there are several")
 	flags.Func("groups", "run `X[,Y[,Z]]` workgroups", countsInto(&f.launch.Groups))
-	flags.Func("size", "run `X[,Y[,Z]]` invocations, rounded up to whole workgroups", countsInto(&f.launch.Size))
+	flags.Func("size", "run `X[,Y[,Z]]` invocations; a shader's are rounded up to whole workgroups", countsInto(&f.launch.Size))
 	flags.Func("buffer", "give a buffer as `B=SOURCE`: a file (raw, .npy or .png), zero:BYTES or zero:WxH:TYPE;\n"+
 		"B is a name, a binding of set 0, or SET.BINDING", f.addBuffer)
 	flags.Func("save", "after the run, write a buffer, as `B=FILE` (raw, .npy or .png)", f.addSave)
@@ -69,6 +69,7 @@ func (f *jobFlags) register(cmd *cobra.Command) {
 	flags.Func("set", "set a push constant or a uniform, as `NAME=VALUE`; commas part the numbers of a vector", f.addUniform)
 	flags.Func("spec", "set a specialization constant, as `ID=VALUE` or NAME=VALUE", f.addSpec)
 	f.compileFlags.register(cmd)
+	flags.BoolVar(&f.CheckBounds, "check-bounds", false, "fail if a shader accesses anything out of bounds, as a Go kernel always does")
 	flags.Func("threads", "use at most `N` threads (default one for each core)", countInto(&f.launch.Threads, 0))
 	flags.Func("timeout", "stop a run that takes longer than `D`, such as 500ms or 2m", f.setTimeout)
 	cmd.Args = f.checkArgs

@@ -23,6 +23,7 @@ type job struct {
 	compileTime time.Duration // from SPIR-V in memory to code that can run
 	args        []weft.Arg
 	bound       []boundBuffer
+	gathered    []*gathered // a Go kernel's append buffers and reductions
 	outputs     *outfile.Set
 	encoders    []func() ([]byte, error) // for each output
 }
@@ -88,8 +89,9 @@ func (j *job) bind() error {
 		if err != nil {
 			return err
 		}
-		j.bound, j.args = append(j.bound, b), append(j.args, b.arg())
+		j.bound, j.args = append(j.bound, b), append(j.args, j.argFor(b, entry))
 	}
+	j.addReductions(entry)
 	if j.pushFile != "" {
 		data, err := bufferfile.ReadRaw(j.pushFile)
 		if err != nil {
@@ -138,7 +140,7 @@ func (j *job) planOutputs(entry weft.EntryPoint) (err error) {
 		if b == nil {
 			return fmt.Errorf("%s: cannot save buffer %s there, since no --buffer gives it", save.path, save.text)
 		}
-		encode, err := b.Encoder(save.path, b.declared)
+		encode, err := j.encoderFor(b, save.path)
 		if err != nil {
 			return fmt.Errorf("%s: cannot save buffer %s there: %w", save.path, save.text, err)
 		}
@@ -155,11 +157,17 @@ func (j *job) run(ctx context.Context) (time.Duration, error) {
 		ctx, cancel = context.WithTimeout(ctx, j.timeout)
 		defer cancel()
 	}
+	for _, t := range j.gathered {
+		t.reset()
+	}
 	start := time.Now()
 	err := j.kernel.Run(ctx, j.launch, j.args...)
 	took := time.Since(start)
 	if errors.Is(err, context.DeadlineExceeded) {
 		err = fmt.Errorf("timed out: the run was stopped after the --timeout of %v", j.timeout)
+	}
+	if full, ok := errors.AsType[*weft.FullError](err); ok {
+		err = j.withSize(full)
 	}
 	return took, shaderfile.Blame(j.path, err)
 }

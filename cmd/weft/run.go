@@ -20,7 +20,10 @@ func runCommand() *cobra.Command {
 			if _, err := j.run(cmd.Context()); err != nil {
 				return err
 			}
-			return j.save(cmd.Context())
+			if err := j.save(cmd.Context()); err != nil {
+				return err
+			}
+			return j.printGathered(cmd.OutOrStdout())
 		}),
 	}
 	flags.register(cmd)
