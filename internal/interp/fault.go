@@ -70,13 +70,21 @@ func (m *machine) abandon(in *invocation) {
 // kind of fault, and its matrix stride says which of the device's lengths it passed.
 const strayKindShift = 32
 
+// tail is the element of a runtime array that follows the last whole one.
+type tail struct {
+	offset uint64
+	kind   launch.FaultKind // 0 until it is reached
+	index  uint32
+}
+
 // stray returns that pointer if index is outside the t that p points to.
 func (m *machine) stray(in *invocation, p pointer, t ir.Type, index ir.Leaf, signed bool) (pointer, bool) {
 	if p.region == nullRegion {
 		return p, true
 	}
 	length, bounded := m.module.NumParts(t)
-	if stride := uint64(m.module.Type(t).Stride); !bounded && stride != 0 {
+	stride := uint64(m.module.Type(t).Stride)
+	if !bounded && stride != 0 {
 		length = m.memory.Bytes(m.place(in, p, t)) / stride
 	}
 	kind, shown, outside := launch.FaultUnsignedIndex, min(index.Word, math.MaxUint32), index.Word >= length
@@ -84,10 +92,14 @@ func (m *machine) stray(in *invocation, p pointer, t ir.Type, index ir.Leaf, sig
 		n := index.Type.SignExtend(index.Word)
 		kind, shown, outside = launch.FaultIndex, uint64(uint32(max(math.MinInt32, min(n, math.MaxInt32)))), outside || n < 0
 	}
+	d, short := m.device, uint32(min(length, math.MaxUint32))
+	if !bounded && index.Word == length && index.Word == shown { // the buffer may hold the scalars that are used of it
+		d.variables[m.regions[p.region].global].tail = tail{p.offset + length*stride, kind, short}
+		outside = false
+	}
 	if !outside {
 		return p, false
 	}
-	d, short := m.device, uint32(min(length, math.MaxUint32))
 	which := slices.Index(d.lengths, short)
 	if which < 0 {
 		which, d.lengths = min(len(d.lengths), maxMatrixStride), append(d.lengths, short)
@@ -96,16 +108,21 @@ func (m *machine) stray(in *invocation, p pointer, t ir.Type, index ir.Leaf, sig
 }
 
 // checkUse reports the use of a stray pointer, or of a t that is a scalar and not
-// wholly in its buffer. The second counts in bytes.
+// wholly in its buffer. Outside a runtime array, the buffer counts as an array of such scalars.
 func (m *machine) checkUse(in *invocation, p pointer, t ir.Type) {
 	s := &m.steps[in.pc]
 	switch r := &m.regions[p.region]; {
 	case p.region == nullRegion && p.offset != 0:
 		m.report(in, s, launch.FaultKind(p.offset>>strayKindShift), uint32(p.offset), m.device.lengths[p.matrixStride])
 	case r.explicit && t.IsScalar():
-		if size := uint64(len(m.device.variables[r.global].bytes)); p.offset+LeafBytes(t) > size {
-			firstOutside := max(p.offset, size)
-			m.report(in, s, launch.FaultUnsignedIndex, uint32(min(firstOutside, math.MaxUint32)), uint32(min(size, math.MaxUint32)))
+		v, size := &m.device.variables[r.global], LeafBytes(t)
+		if p.offset+size <= uint64(len(v.bytes)) {
+			return
+		}
+		if v.tail.kind != 0 && p.offset >= v.tail.offset {
+			m.report(in, s, v.tail.kind, v.tail.index, v.tail.index)
+		} else {
+			m.report(in, s, launch.FaultUnsignedIndex, uint32(p.offset/size), uint32(uint64(len(v.bytes))/size))
 		}
 	}
 }

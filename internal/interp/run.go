@@ -125,7 +125,8 @@ type variable struct {
 	bytes   []byte    // of a buffer, or the push constants
 	words   []uint64  // of a shared variable, one for each leaf
 	initial []ir.Leaf // for those
-	tally   *tally    // of an append or a reduction
+	tail    tail
+	tally   *tally // of an append or a reduction
 }
 
 func (r *run) newDevice() *device {

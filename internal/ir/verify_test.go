@@ -12,6 +12,11 @@ import (
 const prelude = `spec @n = 1u
 type Data = struct {u32, array<u32>}
 global @data: ptr<StorageBuffer, Data>
+buffer @hits: u32
+type Total = struct {f32}
+global @total: ptr<StorageBuffer, Total>
+type Loose = struct {array<u32>}
+global @loose: ptr<StorageBuffer, Loose>
 global @word: ptr<Workgroup, u32>
 global @real: ptr<Workgroup, f32>
 global @push: ptr<PushConstant, u32>

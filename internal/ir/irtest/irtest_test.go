@@ -61,6 +61,8 @@ func TestFailuresAreReported(t *testing.T) {
 		{head: "turn: isub", tail: "-- run --\nbuffer 0: u64 0\nwant 0: u32 0", want: "is not as"},
 		{tail: "-- run --\nbuffer 0: u32 0 4\nwant 0: u32 0 6", want: "number 1 is 5, want 6"},
 		{tail: "-- run --\nbuffer 0: u32 0 4\nwant 0: u32 0 5 0", want: "it holds 2 numbers, want 3"},
+		{tail: "-- run --\nbuffer 0: u32 0 4\nfault: index", want: "want a fault"},
+		{tail: "-- run --\nbuffer 0: u32 0 4\nholds 0: 1\nappended 0: 2", want: "1 records were appended, want 2"},
 		{tail: "-- run --\nbuffer 1: u32 0 4", want: "changes no buffer"},
 		{tail: "-- run --\nbuffer 0: u32 0 4", executors: []Executor{idle}, want: "idle on the input"},
 	} {
