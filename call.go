@@ -148,9 +148,12 @@ func newCall(s *signature) *call {
 // release lets go of the caller's memory, which the pool would keep alive.
 func (c *call) release() {
 	for i := range c.given {
-		c.given[i] = argument{room: c.given[i].room}
+		a := &c.given[i]
+		a.data, a.needed, a.whole, a.copied, a.scalars = nil, nil, false, false, 0
 	}
-	clear(c.Buffers)
+	for i := range c.Buffers {
+		c.Buffers[i].Data = nil
+	}
 	c.signature, c.given, c.assigned, c.Buffers, c.Push = nil, c.given[:0], c.assigned[:0], c.Buffers[:0], nil
 	calls.Put(c)
 }

@@ -80,7 +80,10 @@ func (c *call) takeValue(p *goParam, value any) error {
 	return p.blame(c.takeMemory(p, &arg))
 }
 
-var errGivenTwice = errors.New("it is given twice")
+var (
+	errGivenTwice = errors.New("it is given twice")
+	errLayout     = errors.New("does not have the layout that kernels use, which is that of 64-bit little-endian Go")
+)
 
 // takeMemory takes a slice, an append buffer or a reduction.
 func (c *call) takeMemory(p *goParam, arg *gokernel.Argument) error {
@@ -124,7 +127,7 @@ func (p *goParam) checkType(elem reflect.Type) error {
 		return err
 	}
 	if !p.Type.SharesLayout(elem) {
-		return fmt.Errorf("on this machine %s does not have the layout that kernels use, which is 64-bit little-endian Go's", elem)
+		return fmt.Errorf("on this machine %s %w", elem, errLayout)
 	}
 	p.matched.Store(elem)
 	return nil
@@ -149,10 +152,9 @@ func (c *call) copyUniform(p *goParam, arg *gokernel.Argument) error {
 	if arg.Role != gokernel.Uniform || arg.Elem == nil && len(arg.Data) != p.Type.Size {
 		return fmt.Errorf("cannot use %s", arg.Role.Noun())
 	}
-	if arg.Elem != nil && p.matched.Load() != any(arg.Elem) && p.Type.Match(arg.Elem) == nil && !p.Type.SharesLayout(arg.Elem) {
+	if err := p.checkType(arg.Elem); errors.Is(err, errLayout) {
 		return c.convertUniform(p, reflect.NewAt(arg.Elem, unsafe.Pointer(unsafe.SliceData(arg.Data))).Elem())
-	}
-	if err := p.checkType(arg.Elem); err != nil {
+	} else if err != nil {
 		return err
 	}
 	room, err := c.uniformRoom(p)

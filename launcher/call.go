@@ -39,8 +39,9 @@ func (k *Kernel) Begin() *Call {
 
 // release lets go of the caller's memory, which the pool would keep alive.
 func (c *Call) release() {
-	clear(c.args)
-	clear(c.values)
+	for i := range c.args {
+		c.args[i].Data, c.args[i].Needed = nil, nil
+	}
 	clear(c.state)
 	c.kernel, c.args, c.values, c.uniforms, c.state = nil, c.args[:0], c.values[:0], c.uniforms[:0], c.state[:0]
 	calls.Put(c)
