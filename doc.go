@@ -11,6 +11,8 @@
 // that has no data race gives the same bits on [CPU] and on [Interpreter], on
 // any number of threads.
 //
+// [Optimize] rewrites a SPIR-V module of any stage into a smaller one.
+//
 // Bad input is an error, never a panic. Modules and kernels are safe for use by
 // many goroutines at once.
 //

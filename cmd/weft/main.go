@@ -32,7 +32,7 @@ func main() {
 func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	root := &cobra.Command{
 		Use:   "weft",
-		Short: "Run SPIR-V compute shaders as SIMD machine code, on every core",
+		Short: "Run SPIR-V compute shaders as SIMD machine code on every core, and optimize shaders of any stage",
 
 		SilenceErrors: true,
 		SilenceUsage:  true,

@@ -25,10 +25,7 @@ func forgetRemoved(m *ir.Module) {
 		return o.Kind == ir.OperandGlobal && m.Global(ir.Global(o.Word)) == nil ||
 			o.Kind == ir.OperandFunc && m.Func(ir.FuncID(o.Word)) == nil
 	}
-	for c := range ir.Const(m.NumConsts()) {
-		if m.Const(c).Kind != ir.ConstForeign {
-			continue
-		}
+	for _, c := range slices.Clone(m.DebugInfo) {
 		foreign := *m.Foreign(m.Const(c).Imm)
 		if !slices.ContainsFunc(foreign.Operands, removed) {
 			continue

@@ -8,7 +8,7 @@ import "github.com/weft/weft/internal/ir"
 var flatten = join(
 	[]Step{{Pass: Shake}, {Pass: Inline}, {Pass: Localize}, {Pass: Tables}},
 	variables,
-	[]Step{{Pass: Pointers, Then: variables}},
+	[]Step{{Pass: Pointers, Then: join([]Step{{Pass: Localize}}, variables)}},
 	tidy,
 )
 

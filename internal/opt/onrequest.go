@@ -22,3 +22,12 @@ func deadFuncs(_ *Options, m *ir.Module) (change, error) {
 func foldSpec(_ *Options, m *ir.Module) (change, error) {
 	return changedValues, Specialize(m, nil, false)
 }
+
+// NewPass makes a pass of a function that may change anything. The tests of what
+// checks the optimizer's results make broken passes with it.
+func NewPass(name string, apply func(*ir.Module)) *Pass {
+	return &Pass{Name: name, module: func(_ *Options, m *ir.Module) (change, error) {
+		apply(m)
+		return changedFlow, nil
+	}}
+}

@@ -9,6 +9,8 @@
 package opt
 
 import (
+	"math/bits"
+
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/spv"
 )
@@ -30,6 +32,7 @@ const simplifyRetries = 8
 type simplifier struct {
 	*unit
 	groups  []*simplifyRules
+	ruled   [ir.NumOps]uint16          // what groupsWith has found
 	fired   func(ir.Op, *simplifyRule) // for the tests, or nil
 	floats  floatRules
 	uses    []uint32 // by value
@@ -182,11 +185,26 @@ func (s *simplifier) applyRules() bool {
 	return s.applyRulesInOrder()
 }
 
+// groupsWith has a bit for each group that has rules for op.
+func (s *simplifier) groupsWith(op ir.Op) uint16 {
+	const known = 1 << 15
+	if s.ruled[op] == 0 {
+		s.ruled[op] = known
+		for i, group := range s.groups {
+			if len(group[op]) > 0 {
+				s.ruled[op] |= 1 << i
+			}
+		}
+	}
+	return s.ruled[op] &^ known
+}
+
 func (s *simplifier) applyRulesInOrder() bool {
 	op := s.in.Op
-	for _, group := range s.groups {
-		for i := range group[op] {
-			if rule := &group[op][i]; rule.apply(s) {
+	for groups := s.groupsWith(op); groups != 0; groups &= groups - 1 {
+		rules := s.groups[bits.TrailingZeros16(groups)][op]
+		for i := range rules {
+			if rule := &rules[i]; rule.apply(s) {
 				if s.fired != nil {
 					s.fired(op, rule)
 				}

@@ -153,6 +153,13 @@ func TestNewerThanTheGrammar(t *testing.T) {
 	}
 }
 
+func TestVariableOfVoidIsNoFault(t *testing.T) {
+	_, err := spirv.Read(shader(t, "%toVoid = OpTypePointer Function %void", "%nothing = OpVariable %toVoid Function\nOpReturn"))
+	if unknown := new(spirv.UnknownError); !errors.As(err, &unknown) {
+		t.Errorf("got %v, and spirv-val accepts the module", err)
+	}
+}
+
 func TestHugeIDsCostNoMemory(t *testing.T) {
 	module := shader(t, "", "%sum = OpIAdd %int %one %two\nOpReturn")
 	module = withWord(withWord(module, 3, 1<<32-1), find(module, spv.OpIAdd)+2, 1<<32-2)

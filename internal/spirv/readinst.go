@@ -60,6 +60,9 @@ func (r *reader) instruction() {
 		if r.variableStorage(t) != spv.StorageClassFunction || r.block != ir.Entry {
 			r.fail("a function's variables must have Function storage, and stand in its first block")
 		}
+		if r.m.Elem(t) == ir.Void {
+			r.unknown("how to carry a variable of type void")
+		}
 		r.values(r.take(min(len(r.rest), 1)))
 		r.end()
 		r.emit(ir.Inst{Op: ir.OpLocal, Type: t}, d)
