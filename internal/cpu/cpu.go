@@ -121,12 +121,12 @@ func (c *compiler) compile(ragged bool) (*program, error) {
 	if err := c.optimize(f.Module, opt.AfterLowering); err != nil {
 		return nil, err
 	}
-	lower.Finish(f, options)
-	p := &program{layout: frame.NewLayout(needs)}
-	kernel, err := vectorize.NewKernel(f, p.layout, c.FastMath)
+	dom, loops, err := lower.Finish(f, options)
 	if err != nil {
 		return nil, err
 	}
+	p := &program{layout: frame.NewLayout(needs)}
+	kernel := &vectorize.Kernel{Func: f, Layout: p.layout, FastMath: c.FastMath, Dom: dom, Loops: loops}
 	if needs.Checks {
 		p.sites = sitesOf(f)
 	}

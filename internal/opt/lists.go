@@ -18,13 +18,14 @@ func join(lists ...[]Step) (all []Step) {
 var BeforeLowering = join(
 	[]Step{{Pass: Shake}, {Pass: Inline}, {Pass: Localize}, {Pass: Tables}},
 	variables,
-	[]Step{{Pass: Pointers, Then: variables}},
+	[]Step{{Pass: Pointers, Then: join([]Step{{Pass: Localize}}, variables)}},
 	tidy,
-	[]Step{{Pass: Unroll, Rounds: 4, Then: join(tidy, variables)}},
+	[]Step{{Pass: Tables, Then: tidy}, {Pass: DeadLoops, Then: tidy}, {Pass: Unroll, Rounds: 4, Then: join(tidy, variables)}},
 )
 
 // AfterLowering optimizes a kernel that has only scalars and flat memory.
 var AfterLowering = join(
 	tidy,
-	[]Step{{Pass: Selects, Then: tidy}, {Pass: Ranges, Then: tidy}, {Pass: Number}, {Pass: DeadCode}},
+	[]Step{{Pass: Selects, Then: tidy}, {Pass: Ranges, Then: tidy}, {Pass: Number}},
+	[]Step{{Pass: Forward, Then: []Step{{Pass: Simplify}, {Pass: Number}}}, {Pass: DeadCode}},
 )

@@ -269,6 +269,8 @@ func (p *unrollPlanner) sizeOf(v ir.Value) int {
 	switch {
 	case op == ir.OpStore:
 		t = p.Type(p.Arg(v, 1))
+	case op.IsAtomic():
+		return 40 // it goes one lane at a time
 	case op == ir.OpPhi, op == ir.OpJump, op == ir.OpBitcast, op >= ir.OpCopy && op <= ir.OpShuffle:
 		return 0
 	case op >= ir.OpDot && op <= ir.OpMatrixInverse:

@@ -70,7 +70,7 @@ type Result struct {
 	Collects []bool
 	// Guessed marks the instructions whose shape holds only after a check: a
 	// comparison on which all lanes agree, a minimum or maximum that picks its strided
-	// argument in every lane, and a division whose quotient is one for each vector.
+	// argument in every lane, and a division whose quotient is one for the chunk.
 	Guessed []bool
 
 	config     Config

@@ -147,7 +147,7 @@ func (r *Result) guess(v ir.Value, x, y Shape) (Shape, bool) {
 	case ir.OpURem, ir.OpSRem:
 		return Shape{Kind: Strided, Sweeps: true, Stride: 1}, !swapped && x.Stride == 1 && (!known || constant >= minGuessedPeriod) && y.Zeros < 3
 	case ir.OpUDiv, ir.OpSDiv:
-		return Shape{Kind: Strided, Sweeps: true}, !swapped && x.Stride == 1 && (!known || constant >= minGuessedPeriod) && y.Zeros < 3
+		return Shape{Sweeps: true}, !swapped && x.Stride == 1 && (!known || constant >= minGuessedPeriod) && y.Zeros < 3
 	}
 	return varying, false
 }

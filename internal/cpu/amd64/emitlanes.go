@@ -21,13 +21,18 @@ const (
 // eachLane goes through memory, because AVX2 has no scatter and no way to read a lane by number.
 func (e *emitter) eachLane(v mir.Value, at x86.Mem, mask mir.Value, vectors []mir.Value) {
 	in := e.f.Inst(v)
-	for i, x := range vectors {
-		e.VecStore(x86.Vmovups, x86.S256, x86.M(scratch(int32(i), 0)), e.reg(x))
-	}
 	action := mir.LaneAction(in.Aux)
 	at.Index, at.Scale = x86.RDX, uint8(cmp.Or(action.Narrow(), 4))
 	lane := laneWriter{e, at, action.Plain(), action.Narrow(), action&mir.Locked != 0, in.Class == mir.Vector}
-	if word, known := e.constantOf(mask); known && word == -1 {
+	word, known := e.constantOf(mask)
+	if known && word == -1 && !lane.result && (lane.action == mir.LaneStore || inPlace[lane.action] != 0) {
+		lane.fromRegisters(vectors[laneIndices], vectors[laneValues])
+		return
+	}
+	for i, x := range vectors {
+		e.VecStore(x86.Vmovups, x86.S256, x86.M(scratch(int32(i), 0)), e.reg(x))
+	}
+	if known && word == -1 {
 		for i := range int32(mir.Lanes) {
 			lane.emit(func(vector int32) x86.Operand { return x86.M(scratch(vector, i)) })
 		}
@@ -84,6 +89,41 @@ func (w laneWriter) update(op x86.Op, src x86.Reg) {
 		w.Locked(op, x86.S32, w.at, src)
 	} else {
 		w.Op(op, x86.S32, x86.M(w.at), x86.R(src))
+	}
+}
+
+// fromRegisters does an action that has no result in every lane. It takes the indices
+// straight from their vector, since a load would wait for the stores before it.
+func (w laneWriter) fromRegisters(indices, values mir.Value) {
+	value, constant := w.constantOf(values)
+	if constant {
+		w.MovImm(x86.RAX, uint64(uint32(value)))
+	} else {
+		w.VecStore(x86.Vmovups, x86.S256, x86.M(scratch(laneValues, 0)), w.reg(values))
+	}
+	from := w.reg(indices)
+	for i := range int32(mir.Lanes) {
+		switch {
+		case i%2 == 1:
+			w.OpImm(x86.Shr, x86.S64, rcx, 32)
+		case i == 4:
+			w.VecExtract(x86.Vextractf128, x86.S256, x86.R(spareVec), from, 1)
+			from = spareVec
+			fallthrough
+		case i == 0:
+			w.VecStore(x86.Vmovq, x86.S128, rcx, from)
+		default:
+			w.Vec(x86.Vunpckhpd, x86.S128, spareVec, from, x86.R(from))
+			w.VecStore(x86.Vmovq, x86.S128, rcx, spareVec)
+		}
+		if w.Op(x86.Mov, x86.S32, rdx, rcx); !constant {
+			w.Op(x86.Mov, x86.S32, rax, x86.M(scratch(laneValues, i)))
+		}
+		if w.action == mir.LaneStore {
+			w.storeScalar(x86.M(w.at), x86.RAX, w.narrow)
+		} else {
+			w.update(inPlace[w.action], x86.RAX)
+		}
 	}
 }
 

@@ -207,6 +207,18 @@ func (e *emitter) divide(dst x86.Reg, a, b mir.Value, signed bool) {
 	e.Op(x86.Mov, x86.S32, x86.R(dst), rax)
 }
 
+func (e *emitter) fraction(dst x86.Reg, a, b mir.Value) {
+	done := e.NewLabel()
+	e.load(x86.RDX, a)
+	e.load(x86.RCX, b)
+	e.MovImm(x86.RAX, 0)
+	e.Op(x86.Cmp, x86.S32, rdx, rcx)
+	e.Jcc(x86.AboveEqual, done) // it would trap
+	e.Op1(x86.Div, x86.S32, rcx)
+	e.Bind(done)
+	e.Op(x86.Mov, x86.S32, x86.R(dst), rax)
+}
+
 func (e *emitter) index(dst x86.Reg, pointer, index mir.Value, scale int32) {
 	address := x86.Mem{Base: e.inRegister(pointer, x86.RDX)}
 	if c, known := e.f.ConstOf(index); known && int64(c)*int64(scale) == int64(c*scale) {

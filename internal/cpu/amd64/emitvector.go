@@ -93,6 +93,14 @@ func (e *emitter) vector(dst x86.Reg, in mir.Inst, args []mir.Value) {
 		e.Vec2(x86.Vmovmskps, x86.S256, dst, e.operand(args[0]))
 	case mir.CountBits:
 		e.Op(x86.Popcnt, x86.S32, x86.R(dst), e.notConstant(args[0], x86.RAX))
+	case mir.BitLength:
+		e.Op(x86.Lzcnt, x86.S32, rax, e.notConstant(args[0], x86.RAX))
+		e.MovImm(dst, 32)
+		e.Op(x86.Sub, x86.S32, x86.R(dst), rax)
+	case mir.Fraction:
+		e.fraction(dst, args[0], args[1])
+	case mir.Permute:
+		e.Vec(x86.Vpermd, x86.S256, dst, e.reg(args[1]), e.operand(args[0]))
 	case mir.Compress:
 		if e.compressions == 0 {
 			e.compressions = e.NewLabel()

@@ -66,6 +66,9 @@ var predicates = [...][2]int32{
 // Vector selects instructions for a primitive op.
 func (Target) Vector(b *mir.Builder, op ir.Op, args [3]mir.Value, loose bool) mir.Value {
 	s, x, y := selector{b}, args[0], args[1]
+	if op == ir.OpFMul && y == s.float(2) { // needs no constant, and runs on other pipes
+		op, y = ir.OpFAdd, x
+	}
 	if int(op) < len(direct) && direct[op].form != 0 {
 		if row := direct[op]; y == 0 {
 			return s.emit(row.form, row.op, row.imm, x)

@@ -13,25 +13,34 @@ import (
 // Finish brings an optimized kernel to the form that the vectorizer needs: no
 // switches, and each loop entered by one jump and repeated by one jump. It also
 // puts stores next to each other, and with fast math forms multiply-adds.
-func Finish(f *ir.Func, options Options) {
+// It returns the dominators and loops of the result.
+func Finish(f *ir.Func, options Options) (*cfg.DomTree, *cfg.Loops, error) {
+	keepBreaksInLoops(f)
 	for b, info := range f.Blocks() {
 		if f.Op(info.Term) == ir.OpSwitch {
 			expandSwitch(f, b)
 		}
 	}
-	dom := cfg.Dominators(f)
+	dom, bound := cfg.Dominators(f), f.NumBlocks()
 	for _, b := range dom.ReversePostorder() {
-		if latch := slices.IndexFunc(f.Preds(b), func(p ir.Block) bool { return dom.Dominates(b, p) }); latch >= 0 {
-			makeLatch(f, b, latch)
-			makePreheader(f, b, latch)
+		repeats := func(p ir.Block) bool { return int(p) < bound && dom.Dominates(b, p) }
+		if slices.ContainsFunc(f.Preds(b), repeats) {
+			latch := funnel(f, b, repeats)
+			funnel(f, b, func(p ir.Block) bool { return p != latch })
 		}
 	}
+	dom = cfg.Dominators(f)
+	loops, err := cfg.FindLoops(f, dom)
+	if err != nil {
+		return nil, nil, err
+	}
 	if options.FastMath {
-		contract(f)
+		contract(f, loops)
 	}
 	for _, info := range f.Blocks() {
 		sinkStores(f, info.Insts)
 	}
+	return dom, loops, nil
 }
 
 // expandSwitch tests for one target after another.
@@ -67,37 +76,77 @@ func expandSwitch(f *ir.Func, head ir.Block) {
 	b.Jump(succs[0])
 }
 
-// makeLatch gives the back edge, which is the header's predecessor number latch, a block of its own.
-func makeLatch(f *ir.Func, header ir.Block, latch int) {
-	from := f.Preds(header)[latch]
-	if len(f.Succs(from)) == 1 {
-		return
+// funnel makes the chosen edges into a block arrive by one jump, and returns the block that jumps.
+func funnel(f *ir.Func, target ir.Block, chosen func(ir.Block) bool) ir.Block {
+	info := f.Block(target)
+	preds := info.Preds
+	split := func(all []ir.Value) (through, others []ir.Value) {
+		for i, p := range preds {
+			if chosen(p) {
+				through = append(through, all[i])
+			} else {
+				others = append(others, all[i])
+			}
+		}
+		return through, others
+	}
+	sources := slices.DeleteFunc(slices.Clone(preds), func(p ir.Block) bool { return !chosen(p) })
+	if len(sources) == 1 && len(f.Succs(sources[0])) == 1 {
+		return sources[0]
 	}
 	b := ir.Builder{Func: f, At: f.NewBlock()}
-	f.Retarget(from, header, b.At)
-	f.Preds(header)[latch] = b.At
-	f.Block(b.At).Preds, f.Block(b.At).Succs = []ir.Block{from}, []ir.Block{header}
-	b.Jump(header)
+	for _, p := range sources {
+		f.Retarget(p, target, b.At)
+	}
+	f.Block(b.At).Preds, info.Preds = sources, slices.DeleteFunc(slices.Clone(preds), chosen)
+	b.Jump(target)
+	for _, phi := range info.Phis {
+		through, others := split(f.Args(phi))
+		if len(through) > 1 {
+			through[0] = b.Emit(ir.OpPhi, f.Type(phi), through...)
+		}
+		f.SetArgs(phi, append(others, through[0])...)
+	}
+	return b.At
 }
 
-func makePreheader(f *ir.Func, header ir.Block, latch int) {
-	info := f.Block(header)
-	if len(info.Preds) == 2 && len(f.Succs(info.Preds[1-latch])) == 1 {
+// keepBreaksInLoops matters where a block that ends in a break has an atomic, which
+// may release a lock that other lanes are spinning on. The vectorizer would run
+// that block once all lanes have left the loop. An edge back to the header, which is
+// never taken, makes it a part of each round.
+func keepBreaksInLoops(f *ir.Func) {
+	hasAtomic := func(b ir.Block) bool {
+		return slices.ContainsFunc(f.Block(b).Insts, func(v ir.Value) bool { return f.Op(v) == ir.OpAtomicAt })
+	}
+	order := cfg.ReversePostorder(f)
+	if !slices.ContainsFunc(order, hasAtomic) {
 		return
 	}
-	b := ir.Builder{Func: f, At: f.NewBlock()}
-	entries := slices.Delete(slices.Clone(info.Preds), latch, latch+1)
-	for _, p := range entries {
-		f.Retarget(p, header, b.At)
+	dom := cfg.Dominators(f)
+	structure := f.Structure(dom)
+	loops, err := cfg.FindLoops(f, dom)
+	if err != nil {
+		return // Finish reports it
 	}
-	f.Block(b.At).Preds, info.Preds = entries, []ir.Block{info.Preds[latch]}
-	b.Jump(header)
-	for _, phi := range info.Phis {
-		again, first := f.Arg(phi, latch), slices.Delete(slices.Clone(f.Args(phi)), latch, latch+1)
-		if len(first) > 1 {
-			first[0] = b.Emit(ir.OpPhi, f.Type(phi), first...)
+	for _, b := range order {
+		header := structure.Loop(b)
+		if header == 0 || !loops.IsHeader(header) || loops.Parent(loops.Of(header)) == 0 || loops.Contains(loops.Of(header), b) || !hasAtomic(b) {
+			continue
 		}
-		f.SetArgs(phi, again, first[0])
+		// The terminator moves to a block of its own, after the new branch.
+		info, rest := f.Block(b), f.NewBlock()
+		moved := f.Block(rest)
+		moved.Term, moved.Succs, moved.Cases = info.Term, info.Succs, info.Cases
+		f.SetBlockOf(info.Term, rest)
+		for _, s := range info.Succs {
+			f.Preds(s)[slices.Index(f.Preds(s), b)] = rest
+		}
+		info.Term, info.Succs = 0, nil
+		builder := ir.Builder{Func: f, At: b}
+		builder.Branch(f.Splat(ir.Bool, 1), rest, header)
+		for _, phi := range f.Block(header).Phis {
+			f.SetArgs(phi, append(slices.Clone(f.Args(phi)), phi)...)
+		}
 	}
 }
 

@@ -50,6 +50,9 @@ const (
 	FirstLane // vector
 	MaskBits  // mask: a scalar with one bit for each lane
 	CountBits // scalar
+	Permute   // vector, the lane to take for each, modulo Lanes
+	BitLength // scalar
+	Fraction  // a, b: a*2^32 / b, for a below b; anything for others
 	Compress  // the bits of a mask, vector: the lanes that are on, first
 	VAnd
 	VAndNot // a, b: a without the bits of b
@@ -207,7 +210,8 @@ var CommonOps = [FirstTargetOp]OpInfo{
 	Load: {Name: "load", Effect: Reading}, LoadFixed: {Name: "loadfixed"}, Store: {Name: "store", Effect: Writing},
 
 	Broadcast: {Name: "broadcast"}, FirstLane: {Name: "firstlane"}, MaskBits: {Name: "maskbits"},
-	CountBits: {Name: "countbits"}, Compress: {Name: "compress"},
+	CountBits: {Name: "countbits"}, Compress: {Name: "compress"}, Permute: {Name: "permute"},
+	BitLength: {Name: "bitlength"}, Fraction: {Name: "fraction"},
 	VAnd: {Name: "vand", Commutative: true}, VAndNot: {Name: "vandnot"},
 	VOr: {Name: "vor", Commutative: true}, VXor: {Name: "vxor", Commutative: true}, VBlend: {Name: "vblend"},
 	VLoad: {Name: "vload", Effect: Reading}, VLoadOne: {Name: "vloadone", Effect: Reading},

@@ -30,9 +30,15 @@ func (u scalarUnit) constantOf(x mir.Value) (int32, bool) { return u.v.ConstOf(x
 
 type vectorUnit struct{ v *vectorizer }
 
-func (u vectorUnit) op(op ir.Op, a, b mir.Value) mir.Value { return u.v.vectorOp(op, a, b) }
-func (u vectorUnit) constant(x int32) mir.Value            { return u.v.Splat(x) }
-func (u vectorUnit) constantOf(x mir.Value) (int32, bool)  { return u.v.SplatOf(x) }
+func (u vectorUnit) op(op ir.Op, a, b mir.Value) mir.Value {
+	if (op == ir.OpUDiv || op == ir.OpSDiv) && u.v.Op(b) == mir.Broadcast {
+		return u.v.divideByScalar(a, u.v.Args(b)[0], op == ir.OpSDiv)
+	}
+	return u.v.vectorOp(op, a, b)
+}
+
+func (u vectorUnit) constant(x int32) mir.Value           { return u.v.Splat(x) }
+func (u vectorUnit) constantOf(x mir.Value) (int32, bool) { return u.v.SplatOf(x) }
 
 // divide emits a quotient or a remainder. A constant divisor becomes a multiply,
 // after Granlund and Montgomery, "Division by Invariant Integers using Multiplication" (1994).
@@ -66,6 +72,28 @@ func divide(u unit, op ir.Op, x, y mir.Value) mir.Value {
 	}
 	high := with(ir.OpUMulHi, x, 1<<32*(1<<log-d)/d+1)
 	return with(ir.OpLShr, u.op(ir.OpIAdd, high, with(ir.OpLShr, u.op(ir.OpISub, x, high), 1)), log-1)
+}
+
+// divideByScalar works out the multiplier at run time. The builder moves that out of the loops that it can.
+func (v *vectorizer) divideByScalar(x, divisor mir.Value, signed bool) mir.Value {
+	d, magnitude, one := divisor, x, v.Const(1)
+	if signed {
+		d, magnitude = v.scalarOp(ir.OpSAbs, d, 0, 0), v.target.Vector(v.Builder, ir.OpSAbs, [3]mir.Value{x}, false)
+	}
+	log := v.Emit(mir.Inst{Op: mir.BitLength, Class: mir.Scalar}, v.Scalar(mir.Sub, d, one))
+	first := v.scalarOp(ir.OpUMin, log, one, 0)
+	second := v.Scalar(mir.Sub, log, first)
+	excess := v.Scalar(mir.Sub, v.Scalar(mir.Shl, v.Scalar(mir.Shl, one, first), second), d) // 2^log - d, modulo 2^32
+	magic := v.Scalar(mir.Add, v.Emit(mir.Inst{Op: mir.Fraction, Class: mir.Scalar}, excess, d), one)
+
+	high := v.vectorOp(ir.OpUMulHi, magnitude, v.Broadcast(magic))
+	half := v.vectorOp(ir.OpLShr, v.vectorOp(ir.OpISub, magnitude, high), v.Broadcast(first))
+	quotient := v.vectorOp(ir.OpLShr, v.vectorOp(ir.OpIAdd, high, half), v.Broadcast(second))
+	if signed {
+		sign := v.vectorOp(ir.OpAShr, v.VXor(x, v.Broadcast(divisor)), v.Splat(31))
+		quotient = v.vectorOp(ir.OpISub, v.VXor(quotient, sign), sign)
+	}
+	return v.VOr(quotient, v.Broadcast(v.Test(v.IsSet(divisor).Not())))
 }
 
 // fits emits one of the tests for overflow.

@@ -53,11 +53,21 @@ func accessesOf(fields []field) []access {
 	return accesses
 }
 
+// isPlain reports whether rows pay for a field on its own: it is close to its
+// neighbours, or no test and no second way are needed.
+func (v *vectorizer) isPlain(a access) bool {
+	return a.byteStride() <= rowBytes || v.isFull() && v.shapes.Repeatable(a.inst)
+}
+
 // loadFields emits a strided load, and the later ones of its block that can join it.
 func (v *vectorizer) loadFields(first access, later []ir.Value) {
 	fields := v.findLoads(first, later[:min(len(later), lookahead)])
 	slices.SortStableFunc(fields, byDistance)
 	stride, vectors := int32(first.byteStride()), v.Geometry.Vectors
+	if len(fields) == 1 && !v.isPlain(first) {
+		v.defineVectors(first.inst, v.gather(first))
+		return
+	}
 	starts, beyond := placeRows(fields, stride)
 	tests := v.allLanes(accessesOf(fields)...)
 	if beyond != 0 && first.Space == ir.SpaceBuffer { // elsewhere, what a row takes in is still the worker's memory
@@ -168,6 +178,10 @@ func (v *vectorizer) storeFields(first access, later []ir.Value) {
 			break
 		}
 		fields, v.values[x].form = append(fields, f), inVectors
+	}
+	if len(fields) == 1 && !v.isPlain(first) {
+		v.scatter(first)
+		return
 	}
 	slices.SortFunc(fields, byDistance)
 	v.either(v.allLanes(accessesOf(fields)...), func() []mir.Value {

@@ -65,20 +65,20 @@ func (w *waitingBlocks) Pop() any {
 
 func (v *vectorizer) planFlow() {
 	f, shapes := v.f, v.shapes
-	v.plans, v.headers = make([]blockPlan, f.NumBlocks()), make([]mir.Block, v.loops.Len())
+	v.plans, v.headers = make([]blockPlan, f.NumBlocks()), make([]mir.Block, v.Loops.Len())
 	v.phiVars, v.falling = map[ir.Value]ssa.Var{}, true
 	v.plans[ir.Entry].mask, v.plans[ir.Entry].hasLane = parts{v.Ones, v.Ones, v.Ones, v.Ones}, true
-	for _, b := range slices.Backward(v.loops.Order()) {
+	for _, b := range slices.Backward(v.Loops.Order()) {
 		plan, class := &v.plans[b], &v.plans[shapes.Class[b]]
 		for _, x := range f.Block(b).Insts {
-			plan.cost += v.cost(x)
+			plan.cost += instructions(f, shapes, x)
 			class.needsLane = class.needsLane || v.needsLane(x)
 		}
 		if b == ir.Entry {
 			break
 		}
-		above := v.dom.Idom(b)
-		if v.plans[above].cost += plan.cost; v.loops.IsHeader(b) {
+		above := v.Dom.Idom(b)
+		if v.plans[above].cost += plan.cost; v.Loops.IsHeader(b) {
 			v.plans[shapes.Class[above]].needsLane = true // a uniform loop may not end for lanes that are not there
 		}
 		if shapes.Class[b] == b {
@@ -91,22 +91,6 @@ func (v *vectorizer) planFlow() {
 			v.phiVars[phi] = v.newVars(v.phiClass(phi), v.count(shapes.Of(phi)))
 		}
 	}
-}
-
-// cost guesses the machine instructions that x takes for each vector.
-func (v *vectorizer) cost(x ir.Value) int {
-	switch v.f.Op(x) {
-	case ir.OpLaunch, ir.OpBitcast:
-		return 0
-	case ir.OpFDiv, ir.OpSqrt, ir.OpFToS, ir.OpFToU, ir.OpUToF:
-		return 4
-	case ir.OpLoadAt, ir.OpStoreAt, ir.OpAtomicAt, ir.OpEmit, ir.OpUDiv, ir.OpSDiv, ir.OpURem, ir.OpSRem:
-		if v.f.Effects(x) == 0 && v.shapes.Of(x).Kind == shape.Uniform {
-			return 0
-		}
-		return 12
-	}
-	return 1
 }
 
 // needsLane reports whether x is done without a mask, on the word of the lanes that reach it.
@@ -138,7 +122,7 @@ func (v *vectorizer) enter(b ir.Block) bool {
 		return false
 	}
 	v.falling = false
-	if l := v.loops.Of(b); v.loops.IsHeader(b) {
+	if l := v.Loops.Of(b); v.Loops.IsHeader(b) {
 		v.enterLoop(l)
 	} else if v.shapes.Collects[b] && v.shapes.Class[b] == b {
 		if plan.mask = v.readParts(plan.maskVars); plan.needsLane || plan.cost >= worthSkipping {
@@ -160,7 +144,13 @@ func (v *vectorizer) enterLoop(l cfg.Loop) {
 	if v.shapes.Divergent[l] {
 		v.writeParts(plan.maskVars, v.plans[v.shapes.Class[v.shapes.Preheader(l)]].mask)
 		for _, x := range v.escaping[l] {
-			v.writeParts(v.escapes[x].first, v.noLanes())
+			start := v.noLanes()
+			if v.escapes[x].step != 0 {
+				copy(start[:], v.eachVector(func(k int) mir.Value {
+					return v.vector(v.f.Arg(x, slices.Index(v.f.Preds(v.block), v.shapes.Preheader(l))), k)
+				}))
+			}
+			v.writeParts(v.escapes[x].first, start)
 		}
 		for _, exit := range v.shapes.Exits[l] { // lanes wait there from earlier rounds
 			v.queue(exit)
@@ -171,7 +161,7 @@ func (v *vectorizer) enterLoop(l cfg.Loop) {
 		plan.mask, plan.hasLane = v.readParts(plan.maskVars), true
 	}
 	cost := v.plans[v.block].cost
-	if v.loops.Parent(l) == 0 { // each workgroup clears its shared memory
+	if v.Loops.Parent(l) == 0 { // each workgroup clears its shared memory
 		cost += int(v.layout.SharedBytes) / mir.VectorBytes
 	}
 	v.Emit(mir.Inst{Op: mir.Poll, Imm: int32(min(cost*v.Geometry.Vectors+4, 1<<16))})
@@ -336,7 +326,7 @@ func (v *vectorizer) setPhis(to ir.Block, only func(phi ir.Value) *parts) {
 
 // repeat emits a back edge.
 func (v *vectorizer) repeat(header ir.Block) {
-	l := v.loops.Of(header)
+	l := v.Loops.Of(header)
 	v.setPhis(header, func(phi ir.Value) *parts {
 		if v.keepsItself(phi) {
 			return &v.mask
@@ -345,6 +335,9 @@ func (v *vectorizer) repeat(header ir.Block) {
 	})
 	if v.shapes.Divergent[l] {
 		v.writeParts(v.plans[header].maskVars, v.mask)
+		for _, x := range v.escaping[l] {
+			v.countRound(v.escapes[x])
+		}
 	}
 	if v.plans[v.shapes.Class[v.block]].hasLane || !v.shapes.Divergent[l] {
 		v.Jump(v.headers[l])
@@ -353,10 +346,21 @@ func (v *vectorizer) repeat(header ir.Block) {
 	}
 }
 
+// countRound advances a counter in the lanes that go round. A mask is -1 in those.
+func (v *vectorizer) countRound(e escape) {
+	if e.step == 0 {
+		return
+	}
+	for k := range v.Geometry.Vectors {
+		count := e.first + ssa.Var(k)
+		v.Write(count, v.vectorOp(ir.OpISub, v.Read(count), v.VAnd(v.mask[k], v.Splat(-e.step))))
+	}
+}
+
 func (v *vectorizer) queue(b ir.Block) {
 	if plan := &v.plans[b]; !plan.queued {
 		plan.queued = true
-		heap.Push(&v.waiting, v.loops.Index(b))
+		heap.Push(&v.waiting, v.Loops.Index(b))
 	}
 }
 
@@ -365,7 +369,7 @@ func (v *vectorizer) firstWaiting() ir.Block {
 	if len(v.waiting) == 0 {
 		return 0
 	}
-	return v.loops.Order()[v.waiting[0]]
+	return v.Loops.Order()[v.waiting[0]]
 }
 
 func (v *vectorizer) entryOf(b ir.Block) mir.Block {
@@ -377,7 +381,7 @@ func (v *vectorizer) entryOf(b ir.Block) mir.Block {
 
 // goOn ends the block in hand, unless the next block can simply continue it.
 func (v *vectorizer) goOn(to ir.Block) {
-	if v.falling = to != 0 && v.plans[to].entry == 0 && v.loops.Index(to) == v.loops.Index(v.block)+1; !v.falling {
+	if v.falling = to != 0 && v.plans[to].entry == 0 && v.Loops.Index(to) == v.Loops.Index(v.block)+1; !v.falling {
 		v.Jump(v.entryOf(to))
 	}
 }

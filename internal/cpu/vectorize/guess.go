@@ -181,6 +181,10 @@ func (v *vectorizer) guess(x ir.Value) held {
 	}
 	for k := range v.Geometry.Vectors {
 		h.scalars[k] = v.guessDivision(op, v.scalar(strided, k), spans, bound)
+		if op == ir.OpUDiv || op == ir.OpSDiv {
+			v.Guard(mir.Comparison{Cond: mir.Eq, A: v.register(h.scalars[k]), B: v.register(h.scalars[0])})
+			h.scalars[k] = h.scalars[0]
+		}
 	}
 	return h
 }

@@ -359,37 +359,3 @@ func (v *vectorizer) eachLane(a access, action mir.LaneAction, class mir.Class, 
 		return v.Emit(mir.Inst{Op: mir.EachLane, Class: class, Imm: at.Offset, Aux: int32(action + mir.OnBytes*mir.LaneAction(a.Narrow))}, args...)
 	})
 }
-
-var laneActions = [...]mir.LaneAction{
-	ir.OpAtomicStore: mir.LaneStore, ir.OpAtomicExchange: mir.LaneExchange, ir.OpAtomicCompareExchange: mir.LaneCompareExchange,
-	ir.OpAtomicAdd: mir.LaneAdd, ir.OpAtomicSub: mir.LaneAdd, ir.OpAtomicAnd: mir.LaneAnd, ir.OpAtomicOr: mir.LaneOr, ir.OpAtomicXor: mir.LaneXor,
-	ir.OpAtomicSMin: mir.LaneSMin, ir.OpAtomicSMax: mir.LaneSMax, ir.OpAtomicUMin: mir.LaneUMin, ir.OpAtomicUMax: mir.LaneUMax,
-}
-
-// atomic needs no lock outside buffers, because a workgroup stays on one thread.
-func (v *vectorizer) atomic(x ir.Value) {
-	a := v.accessOf(x)
-	if v.shapes.Repeatable(x) {
-		v.assume(a)
-	}
-	if a.Atomic == ir.OpAtomicLoad {
-		v.defineVectors(x, v.gather(a))
-		return
-	}
-	action, class := laneActions[a.Atomic], mir.NoResult
-	if a.Space == ir.SpaceBuffer {
-		action |= mir.Locked
-	}
-	if v.used[x] {
-		class = mir.Vector
-	}
-	v.defineVectors(x, v.eachLane(a, action, class, func(k int) (values []mir.Value) {
-		for _, operand := range v.f.Args(x)[2:] {
-			values = append(values, v.vector(operand, k))
-		}
-		if a.Atomic == ir.OpAtomicSub {
-			values[0] = v.vectorOp(ir.OpISub, v.Zero, values[0])
-		}
-		return values
-	}))
-}

@@ -1,29 +1,122 @@
 package vectorize
 
 import (
+	"github.com/weft/weft/internal/analysis/shape"
 	"github.com/weft/weft/internal/cpu/frame"
-	"github.com/weft/weft/internal/cpu/mir"
+	"github.com/weft/weft/internal/ir"
 )
+
+const (
+	// hotCode is about the instructions that a core keeps decoded. A loop that is longer runs at the decoder's pace.
+	hotCode = 3000
+	// hugeCode is the size from which a second version costs more to compile than it is likely to save.
+	hugeCode = 20000
+	// manyCarried values around one loop fill the registers with a single vector.
+	manyCarried = 12
+)
+
+// traits are what the choice of a geometry depends on. Sizes are in instructions for one vector.
+type traits struct {
+	size     int
+	hottest  int  // the size of the largest loop that holds no other
+	carried  int  // the most varying values that a loop carries
+	diverges bool // an inner loop does
+	branchy  bool // such a loop holds more, or regions that are worth skipping
+	usesRows bool
+}
 
 // Plan chooses the versions of the kernel. The last one never guesses. If vectors
 // is not 0, it fixes the width of the first.
+//
+// More vectors hide the latency of dependent instructions and share the scalar work,
+// which mostly outweighs their spills. They lose where the lanes go separate ways,
+// and where the code outgrows the core.
 func (k *Kernel) Plan(vectors int) []frame.Geometry {
-	if vectors == 0 {
-		vectors = 2
+	g := frame.Geometry{Vectors: frame.MaxVectors, Guessing: !k.Layout.Cooperates}
+	t := k.measure(k.Shapes(g))
+	if t.branchy || t.carried > manyCarried {
+		g.Vectors = 2
+	}
+	for g.Vectors > 1 && (g.Vectors*t.hottest > hotCode || t.size > hugeCode/4) {
+		g.Vectors /= 2
+	}
+	if vectors != 0 {
+		g.Vectors = vectors
 	}
 	if k.Layout.Cooperates {
-		for vectors > 1 && k.Layout.Invocations() <= vectors/2*mir.Lanes {
-			vectors /= 2
+		for g.Vectors > 1 && k.Layout.Invocations() <= g.Lanes()/2 {
+			g.Vectors /= 2
 		}
-		return []frame.Geometry{{Vectors: vectors}}
+		return []frame.Geometry{g}
 	}
-	return []frame.Geometry{{Vectors: vectors, Guessing: true}, {Vectors: 1}}
+	if t.size > hugeCode && vectors == 0 {
+		return []frame.Geometry{{Vectors: 1}}
+	}
+	// Neighbours in a tile go the same way more often than those along a row. Appended records need the row's order.
+	g.Stacked = t.diverges && t.usesRows && g.Vectors > 1 && int(k.Layout.LocalSize[1]) >= g.Vectors && len(k.Layout.Streams) == 0
+	return []frame.Geometry{g, {Vectors: 1}}
+}
+
+func (k *Kernel) measure(shapes *shape.Result) (t traits) {
+	f, loops := k.Func, k.Loops
+	sizes, outer := make([]int, loops.Len()), make([]bool, loops.Len())
+	for _, b := range loops.Order() {
+		l, size, carried := loops.Of(b), 0, 0
+		for _, x := range f.Block(b).Insts {
+			if f.Op(x) == ir.OpLaunch && frame.Input(f.Imm(x)) == frame.VectorY {
+				t.usesRows = true
+			} else if f.Type(x) == ir.Void || shapes.Of(x).Kind == shape.Varying {
+				size += instructions(f, shapes, x)
+			}
+		}
+		sizes[l], t.size = sizes[l]+size, t.size+size
+		inDivergent := loops.Depth(l) > 1 && shapes.Divergent[l]
+		t.branchy = t.branchy || inDivergent && shapes.Class[b] == b && !loops.IsHeader(b) && size > 4*worthSkipping
+		if !loops.IsHeader(b) {
+			continue
+		}
+		for _, phi := range f.Block(b).Phis {
+			if shapes.Of(phi).Kind == shape.Varying {
+				carried++
+			}
+		}
+		parent := loops.Parent(l)
+		outer[parent], t.carried, t.diverges = true, max(t.carried, carried), t.diverges || inDivergent
+		t.branchy = t.branchy || loops.Depth(parent) > 1 && shapes.Divergent[parent] && carried > 0 && t.carried > manyCarried/2
+	}
+	for l, size := range sizes {
+		if !outer[l] {
+			t.hottest = max(t.hottest, size)
+		}
+	}
+	return t
+}
+
+// instructions guesses how many x becomes for each vector.
+func instructions(f *ir.Func, shapes *shape.Result, x ir.Value) int {
+	switch op := f.Op(x); op {
+	case ir.OpLaunch, ir.OpBitcast, ir.OpCheck:
+		return 0
+	case ir.OpFToS, ir.OpFToU, ir.OpUToF, ir.OpUMulHi, ir.OpSMulHi, ir.OpEmit:
+		return 5
+	case ir.OpUDiv, ir.OpSDiv, ir.OpURem, ir.OpSRem:
+		return 12
+	case ir.OpLoadAt, ir.OpStoreAt, ir.OpAtomicAt:
+		switch index := shapes.Of(f.Arg(x, 0)); {
+		case op != ir.OpAtomicAt && index.Kind != shape.Varying:
+			return 2
+		case op == ir.OpLoadAt:
+			return 12
+		}
+		return 30
+	}
+	return 1
 }
 
 // UnitCost guesses the instructions of a workgroup if invocations cooperate, and
 // otherwise those of the widest chunk in each row of g. It is 0 if they have loops.
 func (k *Kernel) UnitCost(g frame.Geometry) uint64 {
-	if k.loops.Len() > 2 {
+	if k.Loops.Len() > 2 {
 		return 0
 	}
 	cost, vectors := 0, frame.MaxVectors*g.Height()

@@ -4,6 +4,8 @@ package vectorize
 // builder shares and hoists the conversions, so asking twice costs nothing.
 
 import (
+	"slices"
+
 	"github.com/weft/weft/internal/analysis/shape"
 	"github.com/weft/weft/internal/cfg"
 	"github.com/weft/weft/internal/cpu/frame"
@@ -43,13 +45,15 @@ type escape struct {
 	loop cfg.Loop // the outermost such
 	// first is the first of the variables in which each lane keeps the value of its last round.
 	first ssa.Var
+	// step, if not 0, is what a counter of that loop grows by. Its variables then grow too, where lanes go round.
+	step int32
 }
 
 func (v *vectorizer) findUses() {
 	f := v.f
-	v.escaping = make([][]ir.Value, v.loops.Len())
+	v.escaping = make([][]ir.Value, v.Loops.Len())
 	var order []ir.Value
-	for _, b := range v.loops.Order() {
+	for _, b := range v.Loops.Order() {
 		for x := range f.Block(b).All() {
 			for i, a := range f.Args(x) {
 				at := b
@@ -70,17 +74,31 @@ func (v *vectorizer) findUses() {
 	}
 	for _, x := range order {
 		if l := v.escapes[x].loop; !v.keepsItself(x) {
-			v.escapes[x] = escape{l, v.newVars(mir.Vector, v.Geometry.Vectors)}
+			v.escapes[x] = escape{l, v.newVars(mir.Vector, v.Geometry.Vectors), v.stepOf(x, l)}
 			v.escaping[l] = append(v.escaping[l], x)
 		}
 	}
+}
+
+// stepOf returns the constant that each round of a loop adds to x, or 0 if x is no such phi.
+func (v *vectorizer) stepOf(x ir.Value, l cfg.Loop) int32 {
+	f, header := v.f, v.Loops.Header(l)
+	if f.Op(x) != ir.OpPhi || f.BlockOf(x) != header {
+		return 0
+	}
+	next := f.Arg(x, slices.Index(f.Preds(header), v.shapes.Latch(l)))
+	if f.Op(next) != ir.OpIAdd || f.Arg(next, 0) != x {
+		return 0
+	}
+	step, _ := f.ScalarBits(f.Arg(next, 1))
+	return int32(step)
 }
 
 // keepsItself reports whether x is a varying phi that escapes its own loop alone.
 // It then needs no second register: the back edge leaves the lanes that are done as they are.
 func (v *vectorizer) keepsItself(x ir.Value) bool {
 	e, found := v.escapes[x]
-	return found && v.f.Op(x) == ir.OpPhi && v.f.BlockOf(x) == v.loops.Header(e.loop) && v.shapes.Of(x).Kind == shape.Varying
+	return found && v.f.Op(x) == ir.OpPhi && v.f.BlockOf(x) == v.Loops.Header(e.loop) && v.shapes.Of(x).Kind == shape.Varying
 }
 
 func (v *vectorizer) newVars(class mir.Class, n int) (first ssa.Var) {
@@ -96,7 +114,7 @@ func (v *vectorizer) define(x ir.Value, h held) {
 	if len(v.escapes) == 0 {
 		return
 	}
-	if e, found := v.escapes[x]; found && !v.keepsItself(x) {
+	if e, found := v.escapes[x]; found && e.step == 0 && !v.keepsItself(x) {
 		for k := range v.Geometry.Vectors {
 			kept := e.first + ssa.Var(k)
 			v.Write(kept, v.VBlend(v.mask[k], v.vector(x, k), v.Read(kept)))

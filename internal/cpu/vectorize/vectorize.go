@@ -46,22 +46,14 @@ type Kernel struct {
 	Func     *ir.Func
 	Layout   *frame.Layout
 	FastMath bool
-
-	dom   *cfg.DomTree
-	loops *cfg.Loops
-}
-
-// NewKernel analyzes the flow of a function.
-func NewKernel(f *ir.Func, layout *frame.Layout, fastMath bool) (*Kernel, error) {
-	dom := cfg.Dominators(f)
-	loops, err := cfg.FindLoops(f, dom)
-	return &Kernel{f, layout, fastMath, dom, loops}, err
+	Dom      *cfg.DomTree
+	Loops    *cfg.Loops
 }
 
 // Shapes analyzes the kernel for one geometry.
 func (k *Kernel) Shapes(g frame.Geometry) *shape.Result {
 	inputs := inputs{k.Layout, g}
-	return shape.Analyze(k.Func, k.dom, k.loops, shape.Config{
+	return shape.Analyze(k.Func, k.Dom, k.Loops, shape.Config{
 		Lanes: mir.Lanes, Guess: g.Guessing,
 		Input: func(v ir.Value) shape.Shape { return inputs.shapeOf(k.Func, v) },
 	})
@@ -99,7 +91,7 @@ func (k *Kernel) Vectorize(target Target, g frame.Geometry) *mir.Func {
 	}
 	v.findUses()
 	v.planFlow()
-	for _, b := range k.loops.Order() {
+	for _, b := range k.Loops.Order() {
 		if v.enter(b) {
 			insts := f.Block(b).Insts
 			for i := range insts {
@@ -107,7 +99,7 @@ func (k *Kernel) Vectorize(target Target, g frame.Geometry) *mir.Func {
 			}
 			v.leave(b)
 		}
-		if l := k.loops.Of(b); l != 0 && v.shapes.Latch(l) == b && v.headers[l] != 0 {
+		if l := k.Loops.Of(b); l != 0 && v.shapes.Latch(l) == b && v.headers[l] != 0 {
 			v.EndLoop()
 		}
 	}
@@ -144,6 +136,8 @@ func (v *vectorizer) instruction(rest []ir.Value) {
 	case ir.OpMemoryBarrier:
 		v.Emit(mir.Inst{Op: mir.Fence})
 	default:
-		v.define(x, v.compute(x))
+		if !v.computeRun(rest) {
+			v.define(x, v.compute(x))
+		}
 	}
 }
