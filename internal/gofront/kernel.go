@@ -1,0 +1,203 @@
+package gofront
+
+// Kernels: their directive, their parameters and their entry point.
+
+import (
+	"errors"
+	"fmt"
+	"go/ast"
+	"go/types"
+	"strconv"
+	"strings"
+
+	"github.com/weft/weft/internal/gokernel"
+	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/spv"
+	"github.com/weft/weft/internal/ssa"
+)
+
+const directive = "//weft:kernel"
+
+// defaultSize is the workgroup of a kernel whose directive names none.
+var defaultSize = [3]uint32{64, 1, 1}
+
+type kernelDecl struct {
+	*decl
+	size [3]uint32
+}
+
+func (l *loader) findKernels(f *file) (kernels []kernelDecl) {
+	documented := map[*ast.CommentGroup]*decl{}
+	for _, d := range f.decls {
+		if fn, isFunc := d.node.(*ast.FuncDecl); isFunc {
+			documented[fn.Doc] = d
+		}
+	}
+	for _, group := range f.Comments {
+		for _, comment := range group.List {
+			words := strings.Fields(comment.Text)
+			if !strings.HasPrefix(words[0], "//weft:") {
+				continue
+			}
+			size, err := parseDirective(words)
+			switch d := documented[group]; {
+			case err != nil:
+				l.errorf(comment.Pos(), "%v", err)
+			case d == nil:
+				l.errorf(comment.Pos(), "%s must stand right above a function", directive)
+			case len(kernels) > 0 && kernels[len(kernels)-1].decl == d:
+				l.errorf(comment.Pos(), "a function takes one %s line", directive)
+			default:
+				kernels = append(kernels, kernelDecl{d, size})
+			}
+		}
+	}
+	return kernels
+}
+
+func parseDirective(words []string) (size [3]uint32, err error) {
+	if words[0] != directive {
+		return size, fmt.Errorf("there is no directive %s: write %s", words[0], directive)
+	}
+	if len(words) == 1 || strings.HasPrefix(words[1], "//") {
+		return defaultSize, nil
+	}
+	option, _, _ := strings.Cut(strings.Join(words[1:], " "), "//")
+	list, isSize := strings.CutPrefix(option, "size=")
+	axes := strings.Split(strings.ReplaceAll(list, "x", ","), ",")
+	size, ok := [3]uint32{1, 1, 1}, isSize && len(axes) <= len(size)
+	for i := 0; ok && i < len(axes); i++ {
+		n, err := strconv.ParseUint(strings.TrimSpace(axes[i]), 10, 32)
+		size[i], ok = uint32(n), err == nil && n > 0
+	}
+	if !ok {
+		return size, fmt.Errorf("cannot read %q: give the workgroup as size=64, size=8x8 or size=4x4x4", strings.TrimSpace(option))
+	}
+	return size, nil
+}
+
+// compileKernel adds an entry point, or else errors.
+func compileKernel(l *loader, ss *shapes, k kernelDecl) *types.Func {
+	name := k.node.(*ast.FuncDecl).Name
+	fn := l.info.Defs[name].(*types.Func)
+	params, ok := kernelParams(l, ss, fn)
+	if !ok {
+		return nil
+	}
+	entry, err := ss.module.Declare(name.Name, k.size, params...)
+	if err != nil {
+		l.errorf(name.Pos(), "%v", err)
+		return nil
+	}
+	c := &compiler{
+		Builder: ir.Builder{Func: entry.Func, At: ir.Entry}, frame: &frame{}, loader: l, fset: l.fset, info: l.info,
+		shapes: ss, entry: entry, host: &ir.Host{Func: entry.Func}, tables: map[*types.Var]*place{},
+	}
+	c.ssa = ssa.NewBuilder(c.host)
+	c.ssa.Seal(ir.Entry)
+	c.at(name.Pos())
+	c.flowInto(c.NewBlock()) // the entry block is for local variables, which may come at any time
+	c.attempt(func() { c.expand(c.newFrame(fn, nil, name.Pos()), c.arguments(fn.Signature())) })
+	if !c.dead {
+		c.Return()
+	}
+	if !c.failed {
+		c.ssa.Finish()
+		c.resolvePointers()
+		c.Prune()
+		c.Sweep()
+	}
+	return fn
+}
+
+func kernelParams(l *loader, ss *shapes, fn *types.Func) (params []gokernel.Param, ok bool) {
+	before, signature := len(l.errors), fn.Signature()
+	switch {
+	case signature.Recv() != nil:
+		l.errorf(fn.Pos(), "a method cannot be a kernel: write a function that takes the receiver after the lane.Thread")
+	case signature.TypeParams().Len() > 0:
+		l.errorf(fn.Pos(), "a kernel cannot be generic: call the generic function from one kernel for each type")
+		return nil, false
+	case signature.Results().Len() > 0:
+		l.errorf(fn.Pos(), "a kernel has no results: store them in a slice, or use a lane.Sum or a lane.Append")
+	case signature.Variadic():
+		l.errorf(fn.Pos(), "a kernel cannot be variadic: take a slice")
+	case signature.Params().Len() == 0 || laneName(signature.Params().At(0).Type()) != "Thread":
+		l.errorf(fn.Pos(), "the first parameter of a kernel must be a lane.Thread")
+	}
+	for i := 1; i < signature.Params().Len(); i++ {
+		v := signature.Params().At(i)
+		param, err := kernelParam(ss, v)
+		if err != nil {
+			l.errorf(v.Pos(), "parameter %s: %v", v.Name(), err)
+		}
+		params = append(params, param)
+	}
+	return params, len(l.errors) == before
+}
+
+func kernelParam(ss *shapes, v *types.Var) (gokernel.Param, error) {
+	role, held := paramRole(v.Type())
+	if role == 0 {
+		return gokernel.Param{}, errors.New("a kernel takes no pointers, except to a lane.Shared, Append, Sum, Min or Max: pass the value, or a slice to write to")
+	}
+	s, err := ss.part(held)
+	if err != nil {
+		return gokernel.Param{}, err
+	}
+	if s.host == nil {
+		return gokernel.Param{}, fmt.Errorf("%s holds more than numbers: make each slice a parameter of its own, and use indices for pointers", typeName(held))
+	}
+	param := gokernel.Param{Name: v.Name(), Role: role, Type: s.host}
+	return param, param.Validate()
+}
+
+// paramRole returns the role of a parameter of type t, or 0, and what the parameter holds.
+func paramRole(t types.Type) (gokernel.Role, types.Type) {
+	switch t := t.Underlying().(type) {
+	case *types.Slice:
+		return gokernel.Slice, t.Elem()
+	case *types.Pointer:
+		if role := roleOf(t.Elem()); role != 0 {
+			return role, types.Unalias(t.Elem()).(*types.Named).TypeArgs().At(0)
+		}
+		return 0, nil
+	}
+	return gokernel.Uniform, t
+}
+
+// arguments returns what the launch passes to a kernel.
+func (c *compiler) arguments(signature *types.Signature) []*place {
+	var thread value
+	for _, id := range [...]gokernel.ID{gokernel.GlobalID, gokernel.LocalID, gokernel.GroupID} {
+		for axis := range 3 {
+			thread = append(thread, c.entry.ID(&c.Builder, id, axis))
+		}
+	}
+	thread = append(thread, c.entry.ID(&c.Builder, gokernel.LocalIndex, 0))
+	args := []*place{c.valuePlace(signature.Params().At(0).Type(), c.pos, thread)}
+	for i := range c.entry.Params {
+		args = append(args, c.argument(i, signature.Params().At(i+1)))
+	}
+	return args
+}
+
+func (c *compiler) argument(param int, v *types.Var) *place {
+	role, held := paramRole(v.Type())
+	r := &root{name: v.Name(), shape: c.shapeOf(held, v.Pos()), storage: spv.StorageClassStorageBuffer, role: role, param: param}
+	switch role {
+	case gokernel.Uniform:
+		r.storage, r.readOnly, r.pointer = spv.StorageClassPushConstant, true, c.entry.Uniform(&c.Builder, param)
+		return c.addRoot(r, held)
+	case gokernel.Slice:
+		r.pointer = c.Global(c.entry.Global(param))
+		length := c.entry.Length(&c.Builder, param)
+		return c.valuePlace(v.Type(), v.Pos(), append(c.addressOf(c.addRoot(r, held)), length, length))
+	}
+	pointee := v.Type().Underlying().(*types.Pointer).Elem()
+	r.shape, _ = c.shapes.of(pointee) // what it holds has a shape
+	if role == gokernel.Shared {
+		r.storage, r.pointer = spv.StorageClassWorkgroup, c.entry.Shared(&c.Builder, param)
+	}
+	return c.valuePlace(v.Type(), v.Pos(), c.addressOf(c.addRoot(r, pointee)))
+}
