@@ -27,7 +27,8 @@
 //     it, and an OpSelectionMerge may precede an OpBranch. So no flags are needed,
 //     and the machine code is what the source would have given.
 //   - It uses the extended instructions in extended.go.
-//   - It runs exactly the invocations of a launch, as a Go kernel does.
+//   - Unless it has a barrier or uses shared memory, it runs exactly the invocations
+//     of a launch, not whole workgroups.
 package stored
 
 import (
@@ -57,8 +58,13 @@ const (
 func Encode(m *gokernel.Module, kernel int) (string, error) {
 	code := m.Code.Clone()
 	code.EntryPoints = code.EntryPoints[kernel : kernel+1]
+	entry := code.EntryPoints[0]
+	wholeGroups := code.RunsWholeGroups(entry)
 	if err := opt.Run(code, opt.Legalize, opt.Options{Target: opt.TargetCPU}); err != nil {
 		return "", err
+	}
+	if wholeGroups && !code.RunsWholeGroups(entry) { // what said so was dead code
+		gokernel.Barrier(&ir.Builder{Func: code.Func(entry.Func), At: ir.Entry})
 	}
 	code.Version = spirvVersion
 	toExtended(code)

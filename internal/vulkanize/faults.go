@@ -33,7 +33,7 @@ func (t *translator) surveyBarriers() {
 	}
 	for b, block := range f.Blocks() {
 		if slices.ContainsFunc(block.Insts, func(v ir.Value) bool { return f.Op(v) == ir.OpBarrier }) {
-			t.hasBarriers, t.layout.WholeGroups = true, true
+			t.hasBarriers = true
 			for loop := t.loops.Of(b); loop != 0 && !t.waits[loop]; loop = t.loops.Parent(loop) {
 				t.waits[loop] = true
 			}

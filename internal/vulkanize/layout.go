@@ -75,8 +75,6 @@ func newLayout(k *gokernel.Kernel) *Layout {
 			place.Offset = take(&l.ArgumentBytes, 4)
 		case gokernel.Append:
 			place.Offset, place.Count = take(&l.ArgumentBytes, 4), take(&l.FaultsOffset, 4)
-		case gokernel.Shared:
-			l.WholeGroups = true
 		}
 		l.Params = append(l.Params, place)
 	}

@@ -171,7 +171,8 @@ func (e *emitter) toInteger(op ir.Op, t ir.Type, x ir.Value) ir.Value {
 	}
 	fits := e.op(ir.OpAnd, e.test(ir.OpFLe, e.float(float32(least)), x), e.test(ir.OpFLt, x, e.float(float32(most+1))))
 	limit := e.pick(e.test(ir.OpFLt, zero, x), e.word(uint32(most)), e.pick(e.test(ir.OpFLt, x, zero), e.word(uint32(least)), e.word(0)))
-	return e.pick(fits, e.Emit(op, ir.U32, e.pick(fits, x, zero)), limit)
+	// A select around the conversion would let the optimizer drop the one inside it.
+	return e.op(ir.OpOr, e.Emit(op, ir.U32, e.pick(fits, x, zero)), e.pick(fits, e.word(0), limit))
 }
 
 // isNegative tests the sign bit, and so tells the zeros apart.
@@ -185,7 +186,7 @@ func (e *emitter) power(x, y ir.Value) ir.Value {
 	isWhole := func(v ir.Value) ir.Value { return e.test(ir.OpFEq, e.op(ir.OpFloor, v), v) }
 	isZero, whole := e.test(ir.OpFEq, x, zero), isWhole(y)
 	ofZero := e.pick(e.test(ir.OpFLt, y, zero), e.float(float32(math.Inf(1))), zero)
-	r := e.pick(isZero, ofZero, e.op(ir.OpPow, e.pick(isZero, one, e.op(ir.OpFAbs, x)), y))
+	r := e.pick(isZero, ofZero, e.op(ir.OpPow, e.op(ir.OpFAbs, x), y))
 	odd := e.op(ir.OpAnd, whole, e.op(ir.OpNot, isWhole(e.op(ir.OpFMul, y, e.float(0.5)))))
 	r = e.pick(e.op(ir.OpAnd, e.isNegative(x), odd), e.op(ir.OpFNeg, r), r)
 	r = e.pick(e.op(ir.OpAnd, e.test(ir.OpFLt, x, zero), e.op(ir.OpNot, whole)), e.float(float32(math.NaN())), r)
@@ -198,5 +199,5 @@ func (e *emitter) angle(y, x ir.Value) ir.Value {
 	atOrigin := e.op(ir.OpAnd, e.test(ir.OpFEq, x, zero), e.test(ir.OpFEq, y, zero))
 	straight := e.pick(e.isNegative(x), e.float(math.Pi), zero)
 	straight = e.pick(e.isNegative(y), e.op(ir.OpFNeg, straight), straight)
-	return e.pick(atOrigin, straight, e.op(ir.OpAtan2, y, e.pick(atOrigin, e.float(1), x)))
+	return e.pick(atOrigin, straight, e.op(ir.OpAtan2, y, x))
 }

@@ -38,12 +38,12 @@ type translator struct {
 }
 
 // translate makes a new module of a function that has no calls, and whose pointers are chains of accesses.
-func translate(source *ir.Func, k *gokernel.Kernel, fastMath bool) (*ir.Module, *Layout, error) {
+func translate(source *ir.Func, k *gokernel.Kernel, layout *Layout, fastMath bool) (*ir.Module, error) {
 	m := ir.NewModule()
 	m.Capabilities = []spv.Capability{spv.CapabilityShader}
 	t := &translator{
 		emitter: emitter{ir.Builder{Func: m.NewFunc(k.Name, ir.Void), At: ir.Entry}},
-		kernel:  k, layout: newLayout(k), fastMath: fastMath, source: source, dom: cfg.Dominators(source),
+		kernel:  k, layout: layout, fastMath: fastMath, source: source, dom: cfg.Dominators(source),
 		leaves: make([][]ir.Leaf, source.NumValues()), pointers: make([]pointer, source.NumValues()),
 		first: make([]ir.Block, source.NumBlocks()), origin: map[ir.Block]ir.Block{},
 	}
@@ -58,7 +58,7 @@ func translate(source *ir.Func, k *gokernel.Kernel, fastMath bool) (*ir.Module, 
 		t.prologue()
 		t.body()
 	}
-	return m, t.layout, t.err
+	return m, t.err
 }
 
 func (t *translator) fail(format string, args ...any) {

@@ -160,7 +160,6 @@ func (t *translator) declareGlobal(storage spv.StorageClass, info *ir.GlobalInfo
 		v, of := t.newArray(storage, t.source.Module.Elem(info.Type))
 		t.shared = append(t.shared, t.newGlobal(v, info.Name, of))
 		t.layout.SharedBytes += 4 * int(v.words)
-		t.layout.WholeGroups = true
 		return v
 	case spv.StorageClassPrivate:
 		v, of := t.newArray(storage, t.source.Module.Elem(info.Type))

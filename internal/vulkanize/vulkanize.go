@@ -31,13 +31,15 @@ var dropChecks = []opt.Step{{Pass: opt.Number}, {Pass: opt.Ranges, Then: []opt.S
 func Kernel(m *gokernel.Module, kernel int, options Options) ([]byte, *Layout, error) {
 	code := m.Code.Clone()
 	code.EntryPoints = code.EntryPoints[kernel : kernel+1]
+	layout := newLayout(m.Kernels[kernel])
+	layout.WholeGroups = code.RunsWholeGroups(code.EntryPoints[0])
 	// Fast math waits: a GPU's results differ from the CPU's, so they must not decide a check.
 	for _, list := range [...][]opt.Step{opt.Legalize, dropChecks} {
 		if err := options.optimize(code, list, opt.Options{Target: opt.TargetCPU}); err != nil {
 			return nil, nil, err
 		}
 	}
-	shader, layout, err := translate(code.Func(code.EntryPoints[0].Func), m.Kernels[kernel], options.FastMath)
+	shader, err := translate(code.Func(code.EntryPoints[0].Func), m.Kernels[kernel], layout, options.FastMath)
 	if err != nil {
 		return nil, nil, err
 	}
