@@ -37,8 +37,8 @@ func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(runCommand(), benchCommand(), checkCommand(), optCommand())
-	root.SetArgs(append([]string{}, args...)) // for nil, cobra would read os.Args
+	root.AddCommand(runCommand(), benchCommand(), checkCommand(), optCommand(), buildCommand(), genCommand())
+	root.SetArgs(withGoSpelling(args)) // for nil, cobra would read os.Args
 	root.SetOut(stdout)
 	root.SetErr(stderr)
 	if len(args) == 0 {
