@@ -67,6 +67,7 @@ func Compile(m *ir.Module, entry *ir.EntryPoint, options Options) (*Kernel, erro
 	}
 	c := &compiler{options, m, entry}
 	c.FastMath = c.FastMath && !strict
+	entry.Exact = !m.RunsWholeGroups(entry) // before the optimizer removes what decides it
 	m.EntryPoints = []*ir.EntryPoint{entry}
 	if err := c.optimize(m, opt.BeforeLowering); err != nil {
 		return nil, err

@@ -15,12 +15,12 @@ import (
 // puts stores next to each other, and with fast math forms multiply-adds.
 // It returns the dominators and loops of the result.
 func Finish(f *ir.Func, options Options) (*cfg.DomTree, *cfg.Loops, error) {
-	keepBreaksInLoops(f)
 	for b, info := range f.Blocks() {
 		if f.Op(info.Term) == ir.OpSwitch {
 			expandSwitch(f, b)
 		}
 	}
+	encloseCriticalSections(f)
 	dom, bound := cfg.Dominators(f), f.NumBlocks()
 	for _, b := range dom.ReversePostorder() {
 		repeats := func(p ir.Block) bool { return int(p) < bound && dom.Dominates(b, p) }
@@ -108,46 +108,6 @@ func funnel(f *ir.Func, target ir.Block, chosen func(ir.Block) bool) ir.Block {
 		f.SetArgs(phi, append(others, through[0])...)
 	}
 	return b.At
-}
-
-// keepBreaksInLoops matters where a block that ends in a break has an atomic, which
-// may release a lock that other lanes are spinning on. The vectorizer would run
-// that block once all lanes have left the loop. An edge back to the header, which is
-// never taken, makes it a part of each round.
-func keepBreaksInLoops(f *ir.Func) {
-	hasAtomic := func(b ir.Block) bool {
-		return slices.ContainsFunc(f.Block(b).Insts, func(v ir.Value) bool { return f.Op(v) == ir.OpAtomicAt })
-	}
-	order := cfg.ReversePostorder(f)
-	if !slices.ContainsFunc(order, hasAtomic) {
-		return
-	}
-	dom := cfg.Dominators(f)
-	structure := f.Structure(dom)
-	loops, err := cfg.FindLoops(f, dom)
-	if err != nil {
-		return // Finish reports it
-	}
-	for _, b := range order {
-		header := structure.Loop(b)
-		if header == 0 || !loops.IsHeader(header) || loops.Parent(loops.Of(header)) == 0 || loops.Contains(loops.Of(header), b) || !hasAtomic(b) {
-			continue
-		}
-		// The terminator moves to a block of its own, after the new branch.
-		info, rest := f.Block(b), f.NewBlock()
-		moved := f.Block(rest)
-		moved.Term, moved.Succs, moved.Cases = info.Term, info.Succs, info.Cases
-		f.SetBlockOf(info.Term, rest)
-		for _, s := range info.Succs {
-			f.Preds(s)[slices.Index(f.Preds(s), b)] = rest
-		}
-		info.Term, info.Succs = 0, nil
-		builder := ir.Builder{Func: f, At: b}
-		builder.Branch(f.Splat(ir.Bool, 1), rest, header)
-		for _, phi := range f.Block(header).Phis {
-			f.SetArgs(phi, append(slices.Clone(f.Args(phi)), phi)...)
-		}
-	}
 }
 
 // sinkStores moves each store down to the next instruction that has effects. The
