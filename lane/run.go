@@ -16,11 +16,12 @@ import (
 
 // Grid says which invocations [Run] makes.
 type Grid struct {
-	// Size counts the invocations along each axis. A Y or Z of 0 means 1.
+	// Size counts the invocations along each axis. A Y or Z of 0 means 1. For a
+	// kernel with barriers or shared memory it is rounded up to whole workgroups.
 	Size ID
 	// Group is the size of a workgroup, as in the kernel's //weft:kernel line. A 0 means 1.
 	Group ID
-	// Barriers says that the kernel calls [Thread.Barrier]. Size is then rounded up to whole workgroups.
+	// Barriers says that the kernel calls [Thread.Barrier].
 	Barriers bool
 }
 
@@ -30,7 +31,8 @@ type Grid struct {
 //
 // A panic in the kernel is returned as an error with its file and line, for the
 // lowest invocation that had one. What the buffers hold is then unspecified.
-// Run looks at ctx between invocations and at barriers.
+// A full append buffer is no error here: see [Append.Needed]. Run looks at ctx
+// between invocations and at barriers.
 func Run(ctx context.Context, grid Grid, kernel func(Thread), state ...State) error {
 	if err := grid.complete(); err != nil {
 		return err
@@ -164,10 +166,8 @@ func (r *runner) runGroups() {
 		callAll(r.beforeGroup)
 		if r.Barriers {
 			members.run(origin)
-			continue
+		} else {
+			r.runBox(origin, r.Group)
 		}
-		r.runBox(origin, ID{
-			min(r.Group.X, r.Size.X-origin.X), min(r.Group.Y, r.Size.Y-origin.Y), min(r.Group.Z, r.Size.Z-origin.Z),
-		})
 	}
 }

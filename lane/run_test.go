@@ -27,7 +27,7 @@ func TestIDsAndOrderOfRecords(t *testing.T) {
 	}
 	forEachOrder(t, lane.ID{X: 7, Y: 3, Z: 5}, lane.ID{X: 3, Y: 2, Z: 4}, func(t *testing.T, grid lane.Grid, state ...lane.State) {
 		size := grid.Size
-		if grid.Barriers {
+		if grid.Barriers || len(state) > 0 {
 			size = lane.ID{X: 9, Y: 4, Z: 8}
 		}
 		var want []record
@@ -66,7 +66,7 @@ func TestEmptyLaunch(t *testing.T) {
 }
 
 func TestSharedStartsAsZero(t *testing.T) {
-	for barriers, want := range map[bool][]int32{false: {0, 1, 2, 0, 1}, true: {3, 3, 3, 3, 3, 3}} {
+	for barriers, want := range map[bool][]int32{false: {0, 1, 2, 0, 1, 2}, true: {3, 3, 3, 3, 3, 3}} {
 		count := lane.Shared[int32]{Value: 99}
 		var got []int32
 		err := lane.Run(t.Context(), lane.Grid{Size: lane.ID{X: 5}, Group: lane.ID{X: 3}, Barriers: barriers}, func(t lane.Thread) {

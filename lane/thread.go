@@ -26,5 +26,6 @@ func (t Thread) Barrier() {
 }
 
 // Shared is memory that the invocations of a workgroup have in common. A kernel
-// asks for it with a parameter of type *Shared[T]. Value starts as zero in each workgroup.
+// asks for it with a parameter of type *Shared[T]. Value starts as zero in each
+// workgroup, and the launch is rounded up to whole workgroups.
 type Shared[T any] struct{ Value T }
