@@ -77,7 +77,7 @@ func testNumbers[T number](t *testing.T) {
 	binary(t, "Ge", all, all, (*build.Builder).Ge, func(x, y T) bool { return x >= y })
 	unary(t, "Neg", all, (*build.Builder).Neg, func(x T) T { return -x })
 	binary(t, "x*y+x < y", all, all, func(b *build.Builder, x, y build.Value) build.Value { return b.Lt(b.Add(b.Mul(x, y), x), y) },
-		func(x, y T) bool { return T(x*y)+x < y })
+		func(x, y T) bool { return T(x*y)+x < y }) //nolint:unconvert // it keeps Go from fusing
 	binary(t, "Clamp", all, all, func(b *build.Builder, x, y build.Value) build.Value {
 		return b.Call("Clamp", x, y, b.Const(x.Type(), 100))
 	},

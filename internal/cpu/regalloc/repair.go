@@ -131,7 +131,8 @@ func (r *repairer) join(id mir.Block) {
 	if b.joined = b.Phis; len(added) == 0 {
 		return
 	}
-	b.joined = append(r.valueLists.take(len(b.Phis) + len(added))[:0], b.Phis...)
+	b.joined = r.valueLists.take(len(b.Phis) + len(added))[:0]
+	b.joined = append(b.joined, b.Phis...)
 	for _, h := range added {
 		b.joined = append(b.joined, h.name)
 	}
