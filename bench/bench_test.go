@@ -18,7 +18,7 @@ type listedJob struct {
 	Push, Buffers []string
 }
 
-func forEachFullJob(b *testing.B, measure func(b *testing.B, name string, listed listedJob)) {
+func fullJobs(b *testing.B) map[string]listedJob {
 	text, err := os.ReadFile("kernels/jobs.json")
 	if err != nil {
 		b.Fatal(err)
@@ -27,6 +27,11 @@ func forEachFullJob(b *testing.B, measure func(b *testing.B, name string, listed
 	if err := json.Unmarshal(text, &jobs); err != nil {
 		b.Fatal(err)
 	}
+	return jobs
+}
+
+func forEachFullJob(b *testing.B, measure func(b *testing.B, name string, listed listedJob)) {
+	jobs := fullJobs(b)
 	for _, name := range slices.Sorted(maps.Keys(jobs)) {
 		b.Run(name, func(b *testing.B) { measure(b, name, jobs[name]) })
 	}
