@@ -23,7 +23,7 @@ func checkCommand() *cobra.Command {
 		Example: "  weft check shaders/*.spv",
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) == 0 {
-				return errors.New("name at least one .spv or .comp file")
+				return errors.New("name at least one .go, .spv or .comp file")
 			}
 			return nil
 		},
@@ -67,11 +67,11 @@ func (c *checker) note(path string, err error) {
 }
 
 func (c *checker) file(ctx context.Context, path string) error {
-	binary, err := readShader(ctx, path)
+	in, err := readInput(ctx, path)
 	if err != nil {
 		return err
 	}
-	module, err := weft.Load(binary)
+	module, err := in.load()
 	if err != nil {
 		return err
 	}

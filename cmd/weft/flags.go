@@ -78,7 +78,7 @@ func (f *jobFlags) register(cmd *cobra.Command) {
 func (f *jobFlags) checkArgs(_ *cobra.Command, args []string) error {
 	switch {
 	case len(args) == 0:
-		return errors.New("name the kernel, a .spv or .comp file")
+		return errors.New("name the kernel, a .go, .spv or .comp file")
 	case len(args) > 1:
 		return fmt.Errorf("there can be only one kernel, and %q is a second", args[1])
 	case f.launch.Groups == nil && f.launch.Size == nil:

@@ -20,7 +20,7 @@ type job struct {
 	*jobFlags
 	path        string
 	kernel      *weft.Kernel
-	compileTime time.Duration // from SPIR-V in memory to code that can run
+	compileTime time.Duration // from SPIR-V or Go in memory to code that can run
 	args        []weft.Arg
 	bound       []boundBuffer
 	gathered    []*gathered // a Go kernel's append buffers and reductions
@@ -33,13 +33,13 @@ func newJob(ctx context.Context, flags *jobFlags, path string, stderr io.Writer)
 	if err := flags.checkDevice(); err != nil {
 		return nil, err
 	}
-	binary, err := readShader(ctx, path)
+	in, err := readInput(ctx, path)
 	if err != nil {
 		return nil, err
 	}
 	j := &job{jobFlags: flags, path: path}
 	// Compiling comes first, while the heap is too small to be collected.
-	if err := await(ctx, func() error { return j.compile(binary) }); err != nil {
+	if err := await(ctx, func() error { return j.compile(in) }); err != nil {
 		return nil, shaderfile.Blame(path, err)
 	}
 	if err := await(ctx, j.bind); err != nil {
@@ -50,29 +50,15 @@ func newJob(ctx context.Context, flags *jobFlags, path string, stderr io.Writer)
 	return j, nil
 }
 
-func readShader(ctx context.Context, path string) ([]byte, error) {
-	if shaderfile.IsGLSL(path) {
-		return shaderfile.Read(ctx, path) // it heeds ctx, and has files to remove
-	}
-	var binary []byte
-	if err := await(ctx, func() (err error) {
-		binary, err = shaderfile.Read(ctx, path)
-		return err
-	}); err != nil {
-		return nil, err
-	}
-	return binary, nil
-}
-
 func warnOfFallback(stderr io.Writer, k *weft.Kernel) {
 	if why := k.Fallback(); why != nil {
 		report(stderr, fmt.Errorf("using the interpreter, which is slow: %w", why))
 	}
 }
 
-func (j *job) compile(binary []byte) error {
+func (j *job) compile(in input) error {
 	start := time.Now()
-	module, err := weft.Load(binary)
+	module, err := in.load()
 	if err != nil {
 		return err
 	}

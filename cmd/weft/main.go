@@ -101,7 +101,11 @@ func await(ctx context.Context, step func() error) error {
 	}
 }
 
-func report(stderr io.Writer, err error) { fmt.Fprintln(stderr, "weft:", oneLine(err.Error())) }
+func report(stderr io.Writer, err error) {
+	for _, err := range eachError(err) {
+		fmt.Fprintln(stderr, "weft:", oneLine(err.Error()))
+	}
+}
 
 // oneLine keeps names that come from files from breaking a line or steering the terminal.
 func oneLine(text string) string {

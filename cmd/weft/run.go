@@ -7,7 +7,7 @@ func runCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "run KERNEL",
 		Short: "Run a kernel once",
-		Long: "Run a compute shader once. KERNEL is SPIR-V, or GLSL (.comp) if glslang is on PATH.\n" +
+		Long: "Run a compute shader once. KERNEL is a Go file, SPIR-V, or GLSL (.comp) if glslang is on PATH.\n" +
 			"No output file is touched unless everything succeeds.",
 		Example: "  weft run saxpy.spv --size 1000 --set n=1000 --set a=1.5 --buffer x=x.npy --buffer y=y.npy --save y=out.npy\n" +
 			"  weft run shade.comp --size 640,480 --buffer 0=zero:640x480:rgba8 --save 0=out.png",
