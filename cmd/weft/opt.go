@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"os"
 	"runtime/debug"
 
 	"github.com/spf13/cobra"
@@ -33,11 +32,12 @@ func optCommand() *cobra.Command {
 				return printVersion(o.stdout)
 			}
 			if o.outDir != "" {
-				if err := os.MkdirAll(o.outDir, 0o777); err != nil { //nolint:gosec // the umask decides
+				var err error
+				if o.dir, err = outfile.MakeDir(o.outDir); err != nil {
 					return err
 				}
 			}
-			return o.batch(cmd.Context())
+			return o.files(cmd.Context())
 		}),
 	}
 	o.register(cmd.Flags())
@@ -55,6 +55,7 @@ func printVersion(w io.Writer) error {
 
 type optimizer struct {
 	optFlags
+	dir            outfile.Dir // of --out-dir
 	stdin          io.Reader
 	stdout, stderr io.Writer
 }
@@ -127,7 +128,7 @@ func (o *optimizer) plan(output string) (func(context.Context, ...[]byte) error,
 			return shaderfile.Blame("standard output", err)
 		}, nil
 	}
-	files, err := outfile.Plan(output)
+	files, err := o.dir.Plan(output)
 	if err != nil {
 		return nil, err
 	}

@@ -18,62 +18,71 @@ import (
 )
 
 const (
-	fewFiles = 8                      // too few to repay preparing the heap
+	fewFiles = 64                     // too few to repay preparing the heap
 	windDown = 200 * time.Millisecond // how long an interrupted batch waits for files that are half written
 )
 
-func (o *optimizer) batch(ctx context.Context) error {
-	outcomes := make([]outcome, len(o.inputs))
-	finished, stopped := o.startWorkers(ctx, outcomes)
-	bar := newProgress(o.stderr, len(o.inputs))
-	defer bar.clear()
-	var total tally
-	isFinished, reported := make([]bool, len(o.inputs)), 0
-	for reported < len(o.inputs) {
-		select {
-		case i := <-finished:
-			isFinished[i] = true
-		case <-ctx.Done():
-		}
-		if ctx.Err() != nil {
-			select {
-			case <-stopped:
-			case <-time.After(windDown): // a read from a pipe, or a pass, cannot be cancelled
-			}
-			return ctx.Err()
-		}
-		for ; reported < len(o.inputs) && isFinished[reported]; reported++ {
-			o.tell(bar, inputLabel(o.inputs[reported]), &outcomes[reported])
-			total.add(&outcomes[reported])
-		}
-		bar.step()
-	}
-	bar.clear()
-	return o.conclude(total)
+// batch is the state that the workers share. Whichever finishes a file reports
+// it, so that no other thread has to wake for each.
+type batch struct {
+	*optimizer
+	next atomic.Int64 // the first input that no worker has taken
+
+	mutex    sync.Mutex
+	outcomes []*outcome // nil until finished
+	reported int
+	total    tally
+	bar      progress
 }
 
-// startWorkers fills in the outcomes, and sends the index of each. The second channel is closed after the last.
-func (o *optimizer) startWorkers(ctx context.Context, outcomes []outcome) (<-chan int, <-chan struct{}) {
-	finished, stopped := make(chan int, len(outcomes)), make(chan struct{})
-	var next atomic.Int64
-	var workers sync.WaitGroup
-	count := min(cmp.Or(o.threads, runtime.GOMAXPROCS(0)), len(outcomes))
-	if len(outcomes) > fewFiles {
+func (o *optimizer) files(ctx context.Context) error {
+	b := batch{optimizer: o, outcomes: make([]*outcome, len(o.inputs)), bar: newProgress(o.stderr, len(o.inputs))}
+	count := min(cmp.Or(o.threads, runtime.GOMAXPROCS(0)), len(o.inputs))
+	if len(o.inputs) > fewFiles {
 		raiseHeapFloor(count)
 	}
-	for range count {
-		workers.Go(func() {
-			for i := int(next.Add(1) - 1); i < len(outcomes) && ctx.Err() == nil; i = int(next.Add(1) - 1) {
-				outcomes[i] = o.file(ctx, o.inputs[i])
-				finished <- i
-			}
-		})
-	}
+	stopped := make(chan struct{})
 	go func() {
+		var workers sync.WaitGroup
+		for range count {
+			workers.Go(func() { b.work(ctx) })
+		}
 		workers.Wait()
 		close(stopped)
 	}()
-	return finished, stopped
+	select {
+	case <-stopped:
+	case <-ctx.Done():
+		select {
+		case <-stopped:
+		case <-time.After(windDown): // a read from a pipe, or a pass, cannot be cancelled
+		}
+	}
+	b.mutex.Lock()
+	defer b.mutex.Unlock()
+	if b.bar.clear(); ctx.Err() != nil {
+		return ctx.Err()
+	}
+	return o.conclude(b.total)
+}
+
+func (b *batch) work(ctx context.Context) {
+	for i := int(b.next.Add(1) - 1); i < len(b.inputs) && ctx.Err() == nil; i = int(b.next.Add(1) - 1) {
+		b.finish(ctx, i, b.file(ctx, b.inputs[i]))
+	}
+}
+
+func (b *batch) finish(ctx context.Context, i int, out outcome) {
+	b.mutex.Lock()
+	defer b.mutex.Unlock()
+	if ctx.Err() != nil {
+		return
+	}
+	for b.outcomes[i] = &out; b.reported < len(b.inputs) && b.outcomes[b.reported] != nil; b.reported++ {
+		b.tell(b.bar, inputLabel(b.inputs[b.reported]), b.outcomes[b.reported])
+		b.total.add(b.outcomes[b.reported])
+	}
+	b.bar.step()
 }
 
 func (o *optimizer) tell(bar progress, input string, out *outcome) {

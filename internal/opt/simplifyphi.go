@@ -9,37 +9,47 @@ import (
 	"github.com/weft/weft/internal/ssa"
 )
 
-// removePhiCycles searches only if a phi that merges at most one other value takes one round a loop.
+// removePhiCycles searches only if a phi that may be redundant takes another round a loop.
+// One that merges two values, of which neither may be redundant, is not.
 func (s *simplifier) removePhiCycles() {
+	const sweeps = 2 // the second sees what comes round loops
 	var candidates []ir.Value
-	cyclic := false
-	for b, info := range s.Blocks() {
-		for _, phi := range info.Phis {
-			if s.mergesOneValueWithPhis(phi) {
-				candidates = append(candidates, phi)
-				cyclic = cyclic || info.Construct == ir.Loop && slices.ContainsFunc(s.Args(phi), func(arg ir.Value) bool {
-					return s.Op(arg) == ir.OpPhi && s.Dominators().Dominates(b, s.BlockOf(arg))
-				})
-			}
-		}
+	for _, b := range s.Dominators().ReversePostorder() {
+		candidates = append(candidates, s.Block(b).Phis...)
 	}
+	if len(candidates) < 2 {
+		return
+	}
+	needed := make([]bool, s.NumValues())
+	for range sweeps {
+		candidates = slices.DeleteFunc(candidates, func(phi ir.Value) bool {
+			needed[phi] = s.mergesTwoValues(phi, needed)
+			return needed[phi]
+		})
+	}
+	cyclic := slices.ContainsFunc(candidates, func(phi ir.Value) bool {
+		b := s.BlockOf(phi)
+		return s.Block(b).Construct == ir.Loop && slices.ContainsFunc(s.Args(phi), func(arg ir.Value) bool {
+			return s.Op(arg) == ir.OpPhi && !needed[arg] && s.Dominators().Dominates(b, s.BlockOf(arg))
+		})
+	})
 	if cyclic && s.removeRedundant(candidates) {
 		s.changed = changedValues
 	}
 }
 
-func (s *simplifier) mergesOneValueWithPhis(phi ir.Value) bool {
+func (s *simplifier) mergesTwoValues(phi ir.Value, needed []bool) bool {
 	var one ir.Value
 	for _, arg := range s.Args(phi) {
-		if s.Op(arg) == ir.OpPhi {
+		if s.Op(arg) == ir.OpPhi && !needed[arg] {
 			continue
 		}
 		if one != 0 && one != arg {
-			return false
+			return true
 		}
 		one = arg
 	}
-	return true
+	return false
 }
 
 func (s *simplifier) removeRedundant(phis []ir.Value) (removed bool) {

@@ -44,6 +44,35 @@ func Plan(paths ...string) (*Set, error) {
 	return set, nil
 }
 
+// Dir is a directory that many files are written to, and whose links are followed only once.
+type Dir struct {
+	prefix string // as it was given, with one separator at its end
+	real   string
+}
+
+// MakeDir makes a directory and those above it, unless they exist.
+func MakeDir(path string) (Dir, error) {
+	if err := os.MkdirAll(path, 0o777); err != nil { //nolint:gosec // the umask decides
+		return Dir{}, failure(path, err)
+	}
+	d := Dir{prefix: strings.TrimSuffix(path, string(filepath.Separator)) + string(filepath.Separator)}
+	if inside, err := follow(d.prefix + "."); err == nil {
+		d.real = inside
+	}
+	return d, nil
+}
+
+// Plan is the function of that name for one path. It is quicker for a new file in the directory.
+func (d Dir) Plan(path string) (*Set, error) {
+	if dir, name := filepath.Split(path); dir == d.prefix && d.real != "" {
+		resolved := filepath.Join(d.real, name)
+		if _, err := os.Lstat(resolved); errors.Is(err, fs.ErrNotExist) {
+			return &Set{[]target{{path: path, real: resolved}}}, nil
+		}
+	}
+	return Plan(path)
+}
+
 func locate(path string) (t target, err error) {
 	t.path = path
 	switch t.existing, err = os.Stat(path); {

@@ -138,3 +138,26 @@ func TestAppendsToAFileThatIsOpen(t *testing.T) {
 	must(t, writeAll(t.Context(), path), file.Close())
 	wantTree(t, "log=before "+path)
 }
+
+func TestDirFollowsLinksInIt(t *testing.T) {
+	t.Chdir(t.TempDir())
+	dir, err := MakeDir("a/b/")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if err := os.Symlink("../target", "a/b/link"); err != nil {
+		t.Skip(err)
+	}
+	for path, lands := range map[string]string{"a/b/new": "a/b/new", "a/b/link": "a/target", "outside": "outside"} {
+		set, err := dir.Plan(path)
+		if err == nil {
+			err = set.Write(t.Context(), []byte(path))
+		}
+		if got, _ := os.ReadFile(lands); err != nil || string(got) != path {
+			t.Errorf("%s holds %q, and the error is %v", lands, got, err)
+		}
+	}
+	if _, err := MakeDir("outside/d"); err == nil {
+		t.Error("a directory was made inside a file")
+	}
+}
