@@ -31,14 +31,14 @@ start:
 // kernelText has three buffers, and pointers to the invocation's word of each.
 func kernelText(size int, body string) string { return fmt.Sprintf(header, size, body) }
 
-// TestEachAtomic gives each invocation a word of its own, so that the results are fixed.
+// TestEachAtomic counts on both devices taking the invocations of one thread in order.
 func TestEachAtomic(t *testing.T) {
 	needBackEnd(t)
 	random := rand.New(rand.NewPCG(1, 2))
 	words := func() []byte {
 		list := make([]uint32, 120) // some invocations are out of bounds
 		for i := range list {
-			list[i] = []uint32{0, 5, 1 << 31, 1<<32 - 2}[random.IntN(4)]
+			list[i] = []uint32{0, 5, 1 << 31, 1<<32 - 2, random.Uint32()}[random.IntN(5)]
 		}
 		return bytesOf(list...)
 	}
@@ -59,6 +59,9 @@ func TestEachAtomic(t *testing.T) {
 		for i, use := range uses {
 			for j, body := range []string{
 				"%p = copy %a\nUSE\nreturn",
+				"%p = access @a, 0, 3\nUSE\nreturn",
+				"%p = access @a, 0, 120\nUSE\nreturn",
+				"%p = access @a, 0, 3\n%some = ine %v, 5u\njump if\nif: selection merge done\nbranch %some, then, done\nthen:\nUSE\njump done\ndone:\nreturn",
 				"%i = and %x, 63u\n%p = access @shared, %i\n%old = load %a\nstore %p, %old\nUSE\n%new = load %p\nstore %a, %new\nreturn",
 			} {
 				text := kernelText(64, "%v = load %b\n%w = load %c\n"+strings.Replace(body, "USE", use, 1))

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/weft/weft/internal/cpu"
+	"github.com/weft/weft/internal/launch"
 )
 
 // floatText computes %r from the floats %f and %g.
@@ -110,17 +111,56 @@ func TestFastMathLeavesNoContractionAlone(t *testing.T) {
 		"%r = pow %f, %g" + keep,
 		"%p: vec3<f32> = construct %f, %g, %g\n%r = dot %p, %p" + keep,
 	} {
-		d := dispatchOf(32, floats(), floats(), floats())
-		want, err := interpret(parse(t, floatText(body)), *d)
-		if err != nil {
-			t.Fatal(err)
+		compareFast(t, body, dispatchOf(32, floats(), floats(), floats()))
+	}
+}
+
+// TestFastMathOnSmallIntegers has sums of products that are exact, however they are fused or regrouped.
+func TestFastMathOnSmallIntegers(t *testing.T) {
+	needBackEnd(t)
+	for seed := range uint64(60) {
+		g := &generator{Rand: rand.New(rand.NewPCG(seed, 2))}
+		product := func() *node {
+			factor := func() *node { return float(pick(g, "%f", "%g", "%k", "fneg %f", "fadd %g, %k", "3.0", "fsub 2.0, %f")) }
+			return pick(g, float("fmul $0, $1", factor(), factor()), float("fmul $0, $1", factor(), factor()), factor())
 		}
-		got, err := runGuarded(mustCompile(t, floatText(body), cpu.Options{FastMath: true, Check: true}), *d, true)
-		if err == nil {
-			err = firstDifference(got, want)
+		sum := product()
+		for range g.IntN(5) {
+			sum = float(pick(g, "fadd $0, $1", "fadd $1, $0", "fadd $0, $1", "fsub $0, $1", "fsub $1, $0"), sum, product())
 		}
-		if err != nil {
-			t.Errorf("%v for\n%s", err, body)
+		var p printer
+		p.print(statement(`jump head
+head: loop merge done continue head
+%i = phi start: 0u, head: %next
+%total = phi start: 1.0, head: %new
+%k: f32 = utof %i
+%new = `+pick(g, "fadd %total, $0", "fadd $0, %total", "fsub %total, $0", "fsub $0, %total")+`
+%next = iadd %i, 1u
+%more = flt %k, %g
+branch %more, head, done
+done:
+%whole: u32 = ftos %new
+%r: f32 = bitcast %whole`, sum))
+		var fs, gs []uint32
+		for range 40 {
+			fs, gs = append(fs, math.Float32bits(float32(g.IntN(19)-9))), append(gs, math.Float32bits(float32(g.IntN(9))))
 		}
+		compareFast(t, p.String(), dispatchOf(5, bytesOf(fs...), bytesOf(gs...), make([]byte, 160)))
+	}
+}
+
+// compareFast wants the interpreter's bits from fast math.
+func compareFast(t *testing.T, body string, d *launch.Dispatch) {
+	t.Helper()
+	want, err := interpret(parse(t, floatText(body)), *d, cpu.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	got, err := runGuarded(mustCompile(t, floatText(body), cpu.Options{FastMath: true, Check: true}), *d, true)
+	if err == nil {
+		err = firstDifference(got, want)
+	}
+	if err != nil {
+		t.Errorf("%v for\n%s", err, body)
 	}
 }

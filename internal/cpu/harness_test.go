@@ -116,12 +116,12 @@ func runGuarded(kernel runner, d launch.Dispatch, atEnd bool) (results [][]byte,
 	return append(results, bytesOf(counts...)), err
 }
 
-func interpret(m *ir.Module, d launch.Dispatch) ([][]byte, error) {
+func interpret(m *ir.Module, d launch.Dispatch, options cpu.Options) ([][]byte, error) {
 	program, err := interp.New(m, m.EntryPoints[0])
 	if err != nil {
 		return nil, err
 	}
-	d.Threads = 1
+	d.Threads, program.CheckBounds = 1, options.CheckBounds
 	return runGuarded(program, d, true)
 }
 

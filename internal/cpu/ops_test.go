@@ -254,7 +254,7 @@ func (k *opKernel) check(t *testing.T, options cpu.Options, width, depth, rounds
 	for round := range rounds {
 		d := dispatchOf(uint32(width), in, make([]byte, 4*width*depth*len(k.outputs)))
 		d.Groups[2], d.Push = uint32(depth), bytesOf(cases[round][:]...)
-		want, err := interpret(m, *d)
+		want, err := interpret(m, *d, options)
 		if err != nil {
 			t.Fatal(err)
 		}

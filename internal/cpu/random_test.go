@@ -43,7 +43,7 @@ func compareAll(text string, trials ...trial) (trial, error) {
 		}
 		defer kernel.Close()
 		for i, d := range tr.dispatches {
-			want, fault := interpret(m, d)
+			want, fault := interpret(m, d, tr.options)
 			if fault != nil && !isFault(fault) {
 				return trial{}, fmt.Errorf("%w: %w", errInvalid, fault)
 			}

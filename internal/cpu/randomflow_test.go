@@ -52,6 +52,10 @@ func (g *generator) statement(s scope) *node {
 		return g.check(s)
 	case g.exact && g.oneIn(6):
 		return g.contribution(s)
+	case g.oneIn(12):
+		return g.probe(s)
+	case g.oneIn(60):
+		return statement("memorybarrier 1u, 0x48u")
 	case kind < 3 && s.depth > 0:
 		return g.choice(s)
 	case kind < 6 && s.depth > 0:
@@ -80,6 +84,8 @@ func (g *generator) assignment(s scope) *node {
 		return statement("store %real, $0", g.float(s, r, 3))
 	case kind == 1:
 		return statement("store %flag, $0", g.condition(s, r, 2))
+	case g.oneIn(20):
+		return statement("%i# = and $0, 3u\n%p# = access @flags, %i#\nstore %p#, $1", g.leaf(s, r), g.condition(s, r, 0))
 	case kind == 2 && s.lockstep:
 		r = uniform
 	case kind < 5:
@@ -88,20 +94,35 @@ func (g *generator) assignment(s scope) *node {
 	return statement("store "+g.variable(r)+", $0", g.word(s, r, 3))
 }
 
+// mixIn makes a value count towards the result.
+func (g *generator) mixIn(value *node) *node {
+	return statement(fmt.Sprintf("%%o# = load %s\n%%m# = imul %%o#, 3u\n%%n# = iadd %%m#, $0\nstore %[1]s, %%n#", g.variable(varying)), value)
+}
+
+// probe has no effect, so that what follows can still guess.
+func (g *generator) probe(s scope) *node {
+	switch {
+	case g.checks && g.oneIn(2):
+		return g.check(s)
+	case g.oneIn(6):
+		return g.loadFields(s, pick(g, g.inputs[:2]...))
+	}
+	return g.mixIn(g.guessable(s))
+}
+
 // near is an index at a small distance from the one in %at.
 func (g *generator) near() *node {
 	return word(fmt.Sprintf("%%a# = load %%at\niadd %%a#, %du", pick[uint32](g, 0, 0, 0, 0, 1, 2, 1<<32-1)))
 }
 
 func (g *generator) setIndex(s scope) *node {
-	return statement("store %at, $0", g.word(s, pick(g, strided, g.anyRegularity()), g.IntN(3)))
+	return statement("store %at, $0", pick(g, g.sweep(s), g.word(s, g.anyRegularity(), g.IntN(3))))
 }
 
 func (g *generator) loadFields(s scope, a *array) *node {
 	list := statement("", g.setIndex(s))
 	for range 1 + g.IntN(len(a.fields)+1) {
-		text := fmt.Sprintf("%%o# = load %s\n%%m# = imul %%o#, 3u\n%%n# = iadd %%m#, $0\nstore %[1]s, %%n#", g.variable(varying))
-		list.children = append(list.children, statement(text, g.loadFrom(a, g.near(), g.leaf(s, steady))))
+		list.children = append(list.children, g.mixIn(g.loadFrom(a, g.near(), g.leaf(s, steady))))
 	}
 	return list
 }

@@ -90,7 +90,11 @@ func newGenerator(seed uint64) *generator {
 	g.declareStreams()
 	g.declareVariables()
 	s := scope{lockstep: true, depth: 1 + g.IntN(3)}
-	g.body = statement("", g.statements(s, 7), g.showVariables())
+	first, most := statement(""), pick(g, 1, 7, 7)
+	for range g.IntN(4) {
+		first.children = append(first.children, g.probe(s))
+	}
+	g.body = statement("", first, g.statements(s, most), g.showVariables())
 	return g
 }
 
@@ -268,6 +272,7 @@ func (g *generator) declareVariables() {
 		}
 		g.locals = append(g.locals, a)
 	}
+	g.declare("global @flags: ptr<Private, array<bool, 3>> = array<bool, 3>(true, false, true)")
 	table := make([]string, pick(g, 3, 16, 70))
 	for i := range table {
 		table[i] = fmt.Sprint(g.number())

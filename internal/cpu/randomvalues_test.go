@@ -76,6 +76,9 @@ func (g *generator) word(s scope, r regularity, depth int) *node {
 	case g.narrow && g.oneIn(10):
 		return word(fmt.Sprintf("%%a#: %s = uconvert $0\n%%b#: %[1]s = uconvert $1\n%%c# = %s %%a#, %%b#\n%s %%c#", pick(g, "u8", "u16"),
 			pick(g, "iadd", "isub", "imul", "udiv", "srem", "smin", "umax", "ashr", "shl", "and"), pick(g, "uconvert", "sconvert")), x, other(g.atMost(r)))
+	case g.oneIn(30):
+		left := pick(g, 8, 16, 24, 7)
+		return word(fmt.Sprintf("%%l# = shl $0, %du\n%%r# = lshr $0, %du\nor %%l#, %%r#", left, pick(g, 32-left, 32-left, 8)), x)
 	case kind < 5:
 		return either(pick(g, "iadd", "iadd", "isub"), other(min(r, pick(g, steady, steady, perRow, strided))))
 	case kind < 7:
@@ -123,6 +126,8 @@ func (g *generator) float(s scope, r regularity, depth int) *node {
 
 func (g *generator) condition(s scope, r regularity, depth int) *node {
 	switch kind := g.IntN(16); {
+	case g.oneIn(24) && r != uniform:
+		return truth("%i# = and $0, 3u\n%p# = access @flags, %i#\nload %p#", g.leaf(s, r))
 	case g.oneIn(16):
 		return g.fits(s, r, depth)
 	case kind < 3 && depth > 0:
@@ -139,9 +144,36 @@ func (g *generator) condition(s scope, r regularity, depth int) *node {
 		g.word(s, r, depth), g.word(s, pick(g, min(r, steady), min(r, steady), g.atMost(r)), depth-1))
 }
 
+// sweep moves steadily with the invocation's place in the grid.
+func (g *generator) sweep(s scope) *node {
+	offset := pick(g, word("0u"), g.leaf(s, steady), g.leaf(s, steady), word("imul %gy, $0", g.constant()))
+	return word(fmt.Sprintf("%%m# = imul %s, %du\niadd %%m#, $0", pick(g, "%gx", "%gx", "%gx", "%linear", "%gy"),
+		pick[uint32](g, 1, 1, 1, 1, 2, 3, 1<<32-1, 1<<32-2)), offset)
+}
+
+// guessable is an expression about which guessing code makes one assumption.
+func (g *generator) guessable(s scope) *node {
+	x, bound, order := g.sweep(s), g.leaf(s, steady), pick(g, " $0, $1", " $0, $1", " $1, $0")
+	switch kind := g.IntN(8); {
+	case kind < 3:
+		return word("%c# = "+pick(g, "ult", "ule", "slt", "sle", "ieq", "ine")+order+"\nselect %c#, 1u, 2u", x, bound)
+	case kind < 5:
+		x = word(pick(g, "umin", "umax", "smin", "smax")+order, x, bound)
+	case kind < 6:
+		x = word(pick(g, "udiv", "urem", "sdiv", "srem")+" $0, $1", x, bound)
+	default:
+		return g.loadFrom(pick(g, g.inputs[:2]...), x, bound)
+	}
+	return pick(g, x, g.loadFrom(pick(g, g.inputs[:2]...), x, bound))
+}
+
 func (g *generator) fits(s scope, r regularity, depth int) *node {
+	first := g.word(s, r, depth)
+	if r >= strided && g.oneIn(2) {
+		first = g.sweep(s)
+	}
 	return truth(pick(g, "saddfits", "ssubfits", "smulfits", "uaddfits", "umulfits")+" $0, $1",
-		g.word(s, r, depth), pick(g, g.constant(), g.word(s, g.atMost(r), depth-1)))
+		first, pick(g, g.constant(), g.word(s, g.atMost(r), depth-1)))
 }
 
 // point gives the text that sets %p# to a field of an element, and the field's type.
