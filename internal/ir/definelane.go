@@ -11,13 +11,6 @@ func clampWith(lower, raise Op) laneFunc {
 	return func(e expr, x [4]Leaf) Leaf { return e.op2(lower, e.op2(raise, x[0], x[1]), x[2]) }
 }
 
-func signedModulo(e expr, x [4]Leaf) Leaf {
-	rem := e.op2(OpSRem, x[0], x[1])
-	zero := e.integer(rem, 0)
-	wrongSign := e.op2(OpAnd, e.test(OpINe, rem, zero), e.test(OpSLt, e.op2(OpXor, rem, x[1]), zero))
-	return e.pick(wrongSign, e.op2(OpIAdd, rem, x[1]), rem)
-}
-
 func intSign(e expr, x [4]Leaf) Leaf {
 	return e.op2(OpSMin, e.op2(OpSMax, x[0], e.integer(x[0], -1)), e.integer(x[0], 1))
 }

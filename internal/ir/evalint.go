@@ -92,6 +92,14 @@ func evalSDiv(t, _ Type, a, b, _ uint64) uint64 {
 func evalURem(t, _ Type, a, b, _ uint64) uint64 { return a - evalUDiv(t, t, a, b, 0)*b }
 func evalSRem(t, _ Type, a, b, _ uint64) uint64 { return a - evalSDiv(t, t, a, b, 0)*b }
 
+func evalSMod(t, _ Type, a, b, _ uint64) uint64 {
+	rem := evalSRem(t, t, a, b, 0) & t.Mask()
+	if rem != 0 && (rem^b)&t.SignBit() != 0 {
+		return rem + b
+	}
+	return rem
+}
+
 func evalSAddFits(_, t Type, a, b, _ uint64) uint64 {
 	return truth((a^(a+b))&(b^(a+b))&t.SignBit() == 0)
 }

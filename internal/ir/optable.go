@@ -113,7 +113,7 @@ var opTable = [NumOps]OpInfo{
 	OpSDiv:             primitive("sdiv", intBinary, Lanewise, evalSDiv),
 	OpURem:             primitive("urem", intBinary, Lanewise, evalURem),
 	OpSRem:             primitive("srem", intBinary, Lanewise, evalSRem),
-	OpSMod:             derived("smod", intBinary, signedModulo),
+	OpSMod:             primitive("smod", intBinary, Lanewise, evalSMod),
 	OpUMin:             primitive("umin", intBinary, commutes, evalUMin),
 	OpUMax:             primitive("umax", intBinary, commutes, evalUMax),
 	OpSMin:             primitive("smin", intBinary, commutes, evalSMin),

@@ -194,7 +194,9 @@ func (w *forwarder) visit(v ir.Value) {
 
 func (w *forwarder) store(v ir.Value) {
 	place, value := w.memory.Accessed(v), w.Arg(v, len(w.Args(v))-1)
-	if fact, found := w.recall(place, place, w.BlockOf(v)); found && w.Resolve(fact.value) == value && w.covers(fact, v) {
+	// A flat store stays even so: a whole struct is stored faster than one with a hole.
+	fact, found := w.recall(place, place, w.BlockOf(v))
+	if found && w.Op(v) == ir.OpStore && w.Resolve(fact.value) == value && w.covers(fact, v) {
 		w.Remove(v)
 		w.changed = true
 		return

@@ -72,6 +72,8 @@ type Result struct {
 	// comparison on which all lanes agree, a minimum or maximum that picks its strided
 	// argument in every lane, and a division whose quotient is one for the chunk.
 	Guessed []bool
+	// Expected marks the conditions of accesses and checks. The guess for one is that it holds.
+	Expected []bool
 
 	config     Config
 	shapes     []Shape
@@ -88,6 +90,7 @@ func Analyze(f *ir.Func, dom *cfg.DomTree, loops *cfg.Loops, config Config) *Res
 		Class:     make([]ir.Block, f.NumBlocks()),
 		Collects:  make([]bool, f.NumBlocks()),
 		Guessed:   make([]bool, f.NumValues()),
+		Expected:  make([]bool, f.NumValues()),
 		shapes:    make([]Shape, f.NumValues()),
 	}
 	for v := range ir.Value(f.NumValues()) {
@@ -95,6 +98,10 @@ func Analyze(f *ir.Func, dom *cfg.DomTree, loops *cfg.Loops, config Config) *Res
 			r.shapes[v].Zeros = uint8(bits.TrailingZeros64(value | 1<<maxZeros))
 		} else if f.Op(v) == ir.OpChunk {
 			r.chunk = v
+		} else if op := f.Op(v); op == ir.OpLoadAt || op == ir.OpStoreAt || op == ir.OpAtomicAt {
+			r.expect(f.Arg(v, 1))
+		} else if op == ir.OpCheck {
+			r.expect(f.Arg(v, 0))
 		}
 	}
 	r.findExits()
@@ -102,6 +109,14 @@ func Analyze(f *ir.Func, dom *cfg.DomTree, loops *cfg.Loops, config Config) *Res
 	r.findRepeatable()
 	r.solve()
 	return r
+}
+
+func (r *Result) expect(cond ir.Value) {
+	// Bounds are joined from the left, one for each index.
+	for ; r.Func.Op(cond) == ir.OpAnd && !r.Expected[cond]; cond = r.Func.Arg(cond, 0) {
+		r.Expected[cond], r.Expected[r.Func.Arg(cond, 1)] = true, true
+	}
+	r.Expected[cond] = true
 }
 
 // Of returns the shape of v where it is defined.

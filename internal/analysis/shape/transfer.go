@@ -21,7 +21,7 @@ var varying = Shape{Kind: Varying}
 // OnScalars reports whether an op of integers or booleans can be done on one scalar for each vector.
 func OnScalars(op ir.Op) bool {
 	switch op {
-	case ir.OpIAdd, ir.OpISub, ir.OpIMul, ir.OpINeg, ir.OpUMulHi, ir.OpSMulHi, ir.OpUDiv, ir.OpSDiv, ir.OpURem, ir.OpSRem,
+	case ir.OpIAdd, ir.OpISub, ir.OpIMul, ir.OpINeg, ir.OpUMulHi, ir.OpSMulHi, ir.OpUDiv, ir.OpSDiv, ir.OpURem, ir.OpSRem, ir.OpSMod,
 		ir.OpUMin, ir.OpUMax, ir.OpSMin, ir.OpSMax, ir.OpSAbs, ir.OpAnd, ir.OpOr, ir.OpXor, ir.OpNot, ir.OpShl, ir.OpLShr, ir.OpAShr,
 		ir.OpIEq, ir.OpINe, ir.OpULt, ir.OpULe, ir.OpSLt, ir.OpSLe, ir.OpSelect,
 		ir.OpSAddFits, ir.OpSSubFits, ir.OpSMulFits, ir.OpUAddFits, ir.OpUMulFits:
@@ -144,7 +144,7 @@ func (r *Result) guess(v ir.Value, x, y Shape) (Shape, bool) {
 		return Shape{}, true
 	case ir.OpUMin, ir.OpUMax, ir.OpSMin, ir.OpSMax:
 		return x, x.Stride != 0
-	case ir.OpURem, ir.OpSRem:
+	case ir.OpURem, ir.OpSRem, ir.OpSMod:
 		return Shape{Kind: Strided, Sweeps: true, Stride: 1}, !swapped && x.Stride == 1 && (!known || constant >= minGuessedPeriod) && y.Zeros < 3
 	case ir.OpUDiv, ir.OpSDiv:
 		return Shape{Sweeps: true}, !swapped && x.Stride == 1 && (!known || constant >= minGuessedPeriod) && y.Zeros < 3

@@ -28,7 +28,7 @@ func (l *lowering) narrow(op ir.Op, to, from ir.Type, args []ir.Value) ir.Value 
 		if args[1] = l.withWord(ir.OpAnd, args[1], width-1); op == ir.OpAShr {
 			args[0] = l.signExtend(from, args[0])
 		}
-	case ir.OpSDiv, ir.OpSRem, ir.OpSMin, ir.OpSMax, ir.OpSAbs, ir.OpSLt, ir.OpSLe, ir.OpSConvert, ir.OpSToF,
+	case ir.OpSDiv, ir.OpSRem, ir.OpSMod, ir.OpSMin, ir.OpSMax, ir.OpSAbs, ir.OpSLt, ir.OpSLe, ir.OpSConvert, ir.OpSToF,
 		ir.OpFindSMSB, ir.OpSMulHi, ir.OpSAddFits, ir.OpSSubFits, ir.OpSMulFits:
 		for i, a := range args {
 			args[i] = l.signExtend(from, a)

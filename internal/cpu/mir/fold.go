@@ -107,6 +107,9 @@ func (b *Builder) Scalar(op Op, x, y Value) Value {
 func (b *Builder) IsSet(x Value) Comparison { return b.simplest(Comparison{Ne, x, b.Const(0)}) }
 
 func (b *Builder) simplest(c Comparison) Comparison {
+	if b.Op(c.A) == Const && b.Op(c.B) != Const {
+		c = Comparison{c.Cond.Mirrored(), c.B, c.A}
+	}
 	if zero, known := b.ConstOf(c.B); !known || zero != 0 || c.Cond > Ne || b.Op(c.A) != Test {
 		return c
 	}

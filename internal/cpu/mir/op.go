@@ -127,6 +127,9 @@ func (c Cond) String() string { return condNames[c] }
 // Not returns the opposite condition.
 func (c Cond) Not() Cond { return c ^ 1 }
 
+// Mirrored returns the condition for exchanged operands. Pointers have none.
+func (c Cond) Mirrored() Cond { return [...]Cond{Eq, Ne, UGt, ULe, UGe, ULt, SGt, SLe, SGe, SLt}[c] }
+
 // Holds compares two constants. Pointers are never constant.
 func (c Cond) Holds(a, b int32) bool {
 	even := [...]bool{a == b, uint32(a) < uint32(b), uint32(a) <= uint32(b), a < b, a <= b}

@@ -86,8 +86,7 @@ func (v *vectorizer) isDeferrable(x ir.Value) bool {
 func (v *vectorizer) computeVector(x ir.Value, k int) mir.Value {
 	f, op := v.f, v.f.Op(x)
 	operands, loose := f.Args(x), v.FastMath && f.Flags(x)&ir.NoContraction == 0
-	if loose && op == ir.OpFDiv && f.Op(operands[1]) == ir.OpSqrt && f.Flags(operands[1])&ir.NoContraction == 0 &&
-		v.shapes.Of(x).Kind == shape.Varying && f.BlockOf(operands[1]) == v.block {
+	if loose && op == ir.OpFDiv && f.Op(operands[1]) == ir.OpSqrt && f.Flags(operands[1])&ir.NoContraction == 0 && f.BlockOf(operands[1]) == v.block {
 		if one, known := f.ScalarBits(operands[0]); known && ir.F32.Float(one) == 1 {
 			op, operands = ir.OpInverseSqrt, f.Args(operands[1])
 		}
@@ -99,7 +98,7 @@ func (v *vectorizer) computeVector(x ir.Value, k int) mir.Value {
 	switch op {
 	case ir.OpBitcast, ir.OpCopy:
 		return args[0]
-	case ir.OpUDiv, ir.OpSDiv, ir.OpURem, ir.OpSRem:
+	case ir.OpUDiv, ir.OpSDiv, ir.OpURem, ir.OpSRem, ir.OpSMod:
 		return divide(vectorUnit{v}, op, args[0], args[1])
 	case ir.OpSAddFits, ir.OpSSubFits, ir.OpSMulFits, ir.OpUAddFits, ir.OpUMulFits:
 		return fits(vectorUnit{v}, op, args[0], args[1])
@@ -190,7 +189,7 @@ func (v *vectorizer) scalarOp(op ir.Op, a, b, c mir.Value) mir.Value {
 		return v.Choose(mir.Comparison{Cond: picksFirst[op], A: a, B: b}, a, b)
 	case ir.OpSelect:
 		return v.Choose(v.IsSet(a), b, c)
-	case ir.OpUDiv, ir.OpSDiv, ir.OpURem, ir.OpSRem:
+	case ir.OpUDiv, ir.OpSDiv, ir.OpURem, ir.OpSRem, ir.OpSMod:
 		return divide(scalarUnit{v}, op, a, b)
 	case ir.OpSAddFits, ir.OpSSubFits, ir.OpSMulFits, ir.OpUAddFits, ir.OpUMulFits:
 		return fits(scalarUnit{v}, op, a, b)

@@ -50,6 +50,10 @@ func divide(u unit, op ir.Op, x, y mir.Value) mir.Value {
 		return u.op(ir.OpISub, x, u.op(ir.OpIMul, divide(u, ir.OpUDiv, x, y), y))
 	case op == ir.OpSRem:
 		return u.op(ir.OpISub, x, u.op(ir.OpIMul, divide(u, ir.OpSDiv, x, y), y))
+	case op == ir.OpSMod: // add the divisor to a remainder of the other sign
+		rem := divide(u, ir.OpSRem, x, y)
+		addend := u.op(ir.OpAnd, with(ir.OpAShr, u.op(ir.OpXor, rem, y), 31), y)
+		return u.op(ir.OpIAdd, rem, u.op(ir.OpAnd, addend, with(ir.OpINe, rem, 0)))
 	case !known || divisor == 0:
 		return u.op(op, x, y)
 	case op == ir.OpSDiv:

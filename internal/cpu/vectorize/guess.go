@@ -58,13 +58,6 @@ func (v *vectorizer) unwrapped(s span, cond mir.Cond) mir.Comparison {
 	return mir.Comparison{Cond: mir.ULe, A: v.register(s.low), B: v.Const(^s.width)}
 }
 
-// mirrored gives the condition with its operands exchanged.
-var mirrored = [...]mir.Cond{
-	mir.Eq: mir.Eq, mir.Ne: mir.Ne,
-	mir.ULt: mir.UGt, mir.UGt: mir.ULt, mir.ULe: mir.UGe, mir.UGe: mir.ULe,
-	mir.SLt: mir.SGt, mir.SGt: mir.SLt, mir.SLe: mir.SGe, mir.SGe: mir.SLe,
-}
-
 // throughout appends comparisons which imply that every lane of s is in the given order to bound.
 func (v *vectorizer) throughout(tests []mir.Comparison, s span, cond mir.Cond, bound mir.Value) []mir.Comparison {
 	switch cond {
@@ -86,7 +79,7 @@ func (v *vectorizer) throughout(tests []mir.Comparison, s span, cond mir.Cond, b
 func (v *vectorizer) sides(x ir.Value, cond mir.Cond) (strided, bound ir.Value, turned mir.Cond) {
 	a, b := v.f.Arg(x, 0), v.f.Arg(x, 1)
 	if v.shape(a).Kind == shape.Uniform {
-		return b, a, mirrored[cond]
+		return b, a, cond.Mirrored()
 	}
 	return a, b, cond
 }
@@ -167,18 +160,24 @@ func (v *vectorizer) guess(x ir.Value) held {
 	cond, compares := conditions[op]
 	strided, other, cond := v.sides(x, cond)
 	bound, spans := v.register(v.scalar(other, 0)), v.spans(strided)
-	if compares {
-		return uniform(v.affineOf(v.guessAgreement(spans, cond, bound)))
-	}
-	h := held{form: inScalars}
-	if op == ir.OpUMin || op == ir.OpUMax || op == ir.OpSMin || op == ir.OpSMax {
+	guardAll := func(order mir.Cond) {
 		for _, s := range spans {
-			for _, test := range v.throughout(nil, s, picksFirst[op], bound) {
+			for _, test := range v.throughout(nil, s, order, bound) {
 				v.Guard(test)
 			}
 		}
+	}
+	switch {
+	case compares && cond > mir.Ne && v.shapes.Expected[x]:
+		guardAll(cond)
+		return uniform(affine{add: -1})
+	case compares:
+		return uniform(v.affineOf(v.guessAgreement(spans, cond, bound)))
+	case op == ir.OpUMin || op == ir.OpUMax || op == ir.OpSMin || op == ir.OpSMax:
+		guardAll(picksFirst[op])
 		return v.values[strided]
 	}
+	h := held{form: inScalars}
 	for k := range v.Geometry.Vectors {
 		h.scalars[k] = v.guessDivision(op, v.scalar(strided, k), spans, bound)
 		if op == ir.OpUDiv || op == ir.OpSDiv {
@@ -228,7 +227,7 @@ func (v *vectorizer) guessDivision(op ir.Op, first affine, spans []span, divisor
 	rest := v.affineOf(v.scalarOp(ir.OpURem, low, divisor, 0))
 	v.Guard(mir.Comparison{Cond: mir.SLt, A: v.highest(span{rest, s.width}), B: divisor})
 	v.Guard(mir.Comparison{Cond: mir.SGt, A: divisor, B: v.Const(0)})
-	if op == ir.OpURem || op == ir.OpSRem {
+	if op != ir.OpUDiv && op != ir.OpSDiv {
 		return affine{rest.reg, rest.add + first.add - s.low.add}
 	}
 	return v.affineOf(v.scalarOp(ir.OpUDiv, low, divisor, 0))

@@ -126,11 +126,11 @@ func (v *vectorizer) localID(input frame.Input, k int, first affine) affine {
 // startChunk returns the lanes that hold an invocation.
 func (v *vectorizer) startChunk(x ir.Value) held {
 	position := v.register(v.scalar(v.f.Arg(x, 0), 0))
-	if v.Guessing || v.layout.Checks {
-		v.Emit(mir.Inst{Op: mir.Store, Imm: frame.PositionAt}, v.Floating(mir.Context, 0), position)
-	}
 	if v.layout.Cooperates {
 		v.join(int32(v.layout.SharedBytes+mir.VectorBytes-1) &^ (mir.VectorBytes - 1))
+	}
+	if v.Guessing || v.layout.Checks { // after the join, since all chunks share the word
+		v.Emit(mir.Inst{Op: mir.Store, Imm: frame.PositionAt}, v.Floating(mir.Context, 0), position)
 	}
 	if v.isWhole() {
 		return uniform(affine{add: -1})

@@ -286,7 +286,7 @@ func (v *vectorizer) nearlyConsecutive(x ir.Value, depth int) bool {
 			return v.nearlyConsecutive(f.Arg(x, 1), depth-1)
 		}
 		fallthrough
-	case ir.OpISub, ir.OpURem, ir.OpSRem, ir.OpAnd:
+	case ir.OpISub, ir.OpURem, ir.OpSRem, ir.OpSMod, ir.OpAnd:
 		return v.shape(f.Arg(x, 1)).IsScalar() && v.nearlyConsecutive(f.Arg(x, 0), depth-1)
 	case ir.OpSelect:
 		return v.nearlyConsecutive(f.Arg(x, 1), depth-1) || v.nearlyConsecutive(f.Arg(x, 2), depth-1)
