@@ -30,10 +30,10 @@ func describeGo(k *gokernel.Kernel) (EntryPoint, signature) {
 	g := &goSignature{name: k.Name, passed: make([]goParam, 0, len(k.Params))}
 	fields := uniforms.Fields
 	for _, p := range k.Params {
-		switch {
-		case p.Role == gokernel.Shared:
+		switch p.Role {
+		case gokernel.Shared:
 			continue
-		case p.Role == gokernel.Uniform:
+		case gokernel.Uniform:
 			g.passed, fields = append(g.passed, goParam{Param: p, offset: fields[0].Offset, layout: layouts.of(p.Type)}), fields[1:]
 		default:
 			g.passed = append(g.passed, goParam{Param: p, index: len(entry.Bindings)})

@@ -11,6 +11,9 @@ import (
 
 func TestABufferThatIsTooLarge(t *testing.T) {
 	const tooLarge = min(launch.MaxBufferBytes+1, math.MaxInt)
+	if tooLarge == math.MaxInt {
+		t.Skip("no slice is that large here")
+	}
 	addresses, err := syscall.Mmap(-1, 0, tooLarge, syscall.PROT_NONE, syscall.MAP_PRIVATE|syscall.MAP_ANON)
 	if err != nil {
 		t.Skip("there is no room for 8 GiB of addresses:", err)

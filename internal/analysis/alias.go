@@ -214,7 +214,7 @@ func (mem *Memory) Touches(v ir.Value) (reads, writes Regions) {
 	}
 	var regions Regions
 	switch op := f.Op(v); op {
-	case ir.OpCheck, ir.OpAppend, ir.OpReduce: // no load or store reaches what they change
+	case ir.OpCheck, ir.OpAppend, ir.OpReduce, ir.OpEmit: // no load or store reaches what they change
 	case ir.OpLoadAt, ir.OpStoreAt:
 		regions = spaceRegions(f.Address(v).Space)
 	case ir.OpAtomicAt:

@@ -167,6 +167,8 @@ func (p *parser) arguments(op ir.Op, argument func()) ir.Imm {
 	var numbers []uint32
 	for more := p.peek() != endOfLine && p.peek() != "["; more; more = p.accept(",") {
 		switch {
+		case op == ir.OpEmit && (p.peekAt(1) == endOfLine || p.peekAt(1) == "["): // after any number of values
+			return ir.Imm(p.word())
 		case !hasNumbers || values > 0:
 			argument()
 			values--
