@@ -6,6 +6,7 @@ import (
 	"go/ast"
 	"go/types"
 	"math"
+	"slices"
 
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/launch"
@@ -18,10 +19,10 @@ func (c *compiler) builtInCall(name string, e *ast.CallExpr) []value {
 	case "cap":
 		return []value{{c.measure(e.Args[0], capacityLeaf)}}
 	case "min", "max":
-		s := c.shapeOfExpr(e)
-		result := c.evalAs(e.Args[0], s)[0]
-		for _, arg := range e.Args[1:] {
-			result = c.extreme(name == "max", result, c.evalAs(arg, s)[0])
+		args := c.operands(e.Args, slices.Repeat([]*shape{c.shapeOfExpr(e)}, len(e.Args)))
+		result := args[0][0]
+		for _, arg := range args[1:] {
+			result = c.extreme(name == "max", result, arg[0])
 		}
 		return []value{{result}}
 	case "clear":
@@ -124,7 +125,7 @@ func (c *compiler) clear(e *ast.CallExpr) {
 
 // copy goes backwards where the target starts later than the source, since they may overlap.
 func (c *compiler) copy(e *ast.CallExpr) ir.Value {
-	if len(e.Args) == 1 {
+	if c.isSpread(e.Args) {
 		panic(c.refusef(e.Pos(), "a kernel's copy takes two arguments: assign the results of the call first"))
 	}
 	c.hoist(e.Args...)

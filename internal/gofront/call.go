@@ -6,8 +6,6 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
-
-	"github.com/weft/weft/internal/ir"
 )
 
 // The limits on expansion, which can take exponential room.
@@ -147,8 +145,7 @@ func (c *compiler) method(p *place, declared *types.Func, at token.Pos) (*types.
 	wanted := fn.Signature().Recv().Type()
 	switch {
 	case !isPointer(wanted):
-		p = c.indirect(p, at)
-		p = c.settle(p)
+		p = c.settle(c.indirect(p, at))
 	case p.kind != pointerShape:
 		p = c.valuePlace(types.NewPointer(p.goType), at, c.addressOf(c.inMemory(p)))
 	default:
@@ -185,7 +182,7 @@ func (c *compiler) callArguments(callee *frame, signature *types.Signature, oper
 		return callee.of(params.At(fixed).Type()).Underlying().(*types.Slice).Elem()
 	}
 	var args []*place
-	if len(operands) == 1 && underlyingIs[*types.Tuple](c.info.TypeOf(operands[0])) {
+	if c.isSpread(operands) {
 		for i, v := range c.tuple(operands[0]) {
 			args = append(args, c.valuePlace(typeOfParam(i), e.Pos(), v))
 		}
@@ -307,7 +304,7 @@ func (c *compiler) returnStatement(s *ast.ReturnStmt) {
 		shapes[i] = c.shapeOf(c.of(v.Type()), v.Pos())
 	}
 	values := c.operands(s.Results, shapes)
-	if c.exit == ir.Block(0) && len(c.results) > 0 && c.results[0].Name() == "" {
+	if c.exit == 0 && len(c.results) > 0 && c.results[0].Name() == "" {
 		c.returned = values
 		return
 	}
@@ -322,7 +319,7 @@ func (c *compiler) returnStatement(s *ast.ReturnStmt) {
 // operands evaluates a list of expressions, or one call with several results. A shape may be nil.
 func (c *compiler) operands(list []ast.Expr, shapes []*shape) []value {
 	c.hoist(list...)
-	if len(list) == 1 && len(shapes) > 1 {
+	if c.isSpread(list) {
 		return c.tuple(list[0])
 	}
 	values := make([]value, len(list))
@@ -330,6 +327,11 @@ func (c *compiler) operands(list []ast.Expr, shapes []*shape) []value {
 		values[i] = c.evalAs(e, shapes[i])
 	}
 	return values
+}
+
+// isSpread reports whether a list is one expression that has several values.
+func (c *compiler) isSpread(list []ast.Expr) bool {
+	return len(list) == 1 && underlyingIs[*types.Tuple](c.info.TypeOf(list[0]))
 }
 
 func (c *compiler) tuple(e ast.Expr) []value {

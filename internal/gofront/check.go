@@ -34,14 +34,19 @@ func (l *loader) check(p *pkg) {
 		files[i] = f.keptPart()
 	}
 
+	var last types.Error
 	config := types.Config{
 		Importer: l, Context: l.context, Sizes: types.SizesFor("gc", "amd64"), DisableUnusedImportCheck: true,
 		Error: func(err error) {
 			e, _ := errors.AsType[types.Error](err)
-			if !strings.HasPrefix(e.Msg, "\t") { // such a one only adds a place to the error before it
-				if d := p.declAt(e.Pos); d != nil {
-					d.errors = append(d.errors, e)
-				}
+			d := p.declAt(e.Pos)
+			if !strings.HasPrefix(e.Msg, "\t") {
+				last = e
+			} else if l.fset.File(e.Pos) == nil || l.fset.File(e.Pos).Name() == l.source.Only {
+				return // a file that was named may lie among others that declare the same names
+			}
+			if d != nil { // a message after a tab adds a place to the one before, such as an earlier declaration
+				d.errors = append(d.errors, last)
 			}
 		},
 	}
@@ -140,92 +145,4 @@ func (l *loader) builtInCalled(call *ast.CallExpr) string {
 		}
 	}
 	return ""
-}
-
-// keepWriters keeps the functions that seem to assign to a package-level variable which a kernel
-// may read, and returns the names assigned to. What else those functions need does not matter.
-func (l *loader) keepWriters() (names []*ast.Ident) {
-	variables := map[string]bool{}
-	l.eachUserDecl(func(d *decl) {
-		if spec, is := d.node.(*ast.ValueSpec); is && d.kept && d.group.Tok == token.VAR {
-			for _, name := range spec.Names {
-				variables[name.Name] = name.Name != "_"
-			}
-		}
-	})
-	if len(variables) == 0 {
-		return nil
-	}
-	l.eachUserDecl(func(d *decl) {
-		for n := range ast.Preorder(d.node) {
-			for _, target := range targetsOf(n) {
-				for _, name := range namesOnPath(target) {
-					if variables[name.Name] {
-						d.kept, names = true, append(names, name)
-					}
-				}
-			}
-		}
-	})
-	return names
-}
-
-func (l *loader) eachUserDecl(visit func(*decl)) {
-	for _, p := range l.loaded {
-		for _, f := range p.files {
-			for _, d := range f.decls {
-				if !p.builtIn {
-					visit(d)
-				}
-			}
-		}
-	}
-}
-
-// targetsOf returns what a statement or a call plainly writes to.
-func targetsOf(n ast.Node) []ast.Expr {
-	switch n := n.(type) {
-	case *ast.AssignStmt:
-		return n.Lhs
-	case *ast.IncDecStmt:
-		return []ast.Expr{n.X}
-	case *ast.RangeStmt:
-		return []ast.Expr{n.Key, n.Value}
-	case *ast.CallExpr:
-		if name, isName := n.Fun.(*ast.Ident); isName && (name.Name == "copy" || name.Name == "clear") {
-			return n.Args[:min(1, len(n.Args))]
-		}
-	}
-	return nil
-}
-
-// namesOnPath returns c, b and a for a.b[i].c: syntax does not tell which of them is the variable.
-func namesOnPath(e ast.Expr) (names []*ast.Ident) {
-	for {
-		switch part := ast.Unparen(e).(type) {
-		case *ast.Ident:
-			names = append(names, part)
-			return names
-		case *ast.SelectorExpr:
-			e, names = part.X, append(names, part.Sel)
-		case *ast.IndexExpr:
-			e = part.X
-		case *ast.SliceExpr:
-			e = part.X
-		case *ast.StarExpr:
-			e = part.X
-		default:
-			return nil
-		}
-	}
-}
-
-// findWrites notes the first write to each package-level variable. A kernel would not see it.
-func (l *loader) findWrites(names []*ast.Ident) {
-	l.writes = map[*types.Var]token.Pos{}
-	for _, name := range names {
-		if v, is := l.info.Uses[name].(*types.Var); is && v.Kind() == types.PackageVar && l.writes[v] == 0 {
-			l.writes[v] = name.Pos()
-		}
-	}
 }

@@ -34,6 +34,7 @@ type compiler struct {
 	dead   bool      // nothing reaches the current block
 	failed bool
 	calls  int // expanded so far
+	checks int // emitted so far
 }
 
 // frame is one expansion of a function, or the initializer of a table.
@@ -49,6 +50,31 @@ type frame struct {
 	results   []*types.Var
 	returned  []value  // by a function that has only one return, at its end
 	exit      ir.Block // of any other
+}
+
+func newCompiler(l *loader, ss *shapes, entry *gokernel.Entry, at token.Pos) *compiler {
+	c := &compiler{
+		Builder: ir.Builder{Func: entry.Func, At: ir.Entry}, frame: &frame{}, loader: l, fset: l.fset, info: l.info,
+		shapes: ss, entry: entry, host: &ir.Host{Func: entry.Func}, tables: map[*types.Var]*place{},
+	}
+	c.ssa = ssa.NewBuilder(c.host)
+	c.ssa.Seal(ir.Entry)
+	c.at(at)
+	return c
+}
+
+// run fills the entry point with what lower emits, unless that fails.
+func (c *compiler) run(lower func()) {
+	c.flowInto(c.NewBlock()) // the entry block is for local variables, which may come at any time
+	if c.attempt(lower); !c.dead {
+		c.Return()
+	}
+	if !c.failed {
+		c.ssa.Finish()
+		c.resolvePointers()
+		c.Prune()
+		c.Sweep()
+	}
 }
 
 func (c *compiler) at(pos token.Pos) {
@@ -180,6 +206,7 @@ func (c *compiler) resize(x ir.Value, to ir.Type) ir.Value {
 // check reports a fault with x and y, either of which may be 0, unless ok holds.
 func (c *compiler) check(kind launch.FaultKind, ok, x, y ir.Value) {
 	if !c.is(ok, 1) {
+		c.checks++
 		gokernel.Check(&c.Builder, kind, ok, x, y)
 	}
 }

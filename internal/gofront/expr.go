@@ -185,11 +185,9 @@ func (c *compiler) address(e ast.Expr) value {
 func (c *compiler) backing(t types.Type, v value, at token.Pos) *place {
 	s := c.shapeOf(t, at)
 	if name := c.tableName(); name != "" {
-		whole := c.pack(s, v)
-		if c.ConstOf(whole) == 0 {
-			panic(c.refusef(at, "the value of %s is not known when compiling: write it as a literal, or pass it as a parameter", name))
+		if whole := c.pack(s, v); c.ConstOf(whole) != 0 {
+			return c.constantRoot(name, t, s, whole)
 		}
-		return c.constantRoot(name, t, s, whole)
 	}
 	c.at(at)
 	return c.local("", t, s, v)

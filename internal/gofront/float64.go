@@ -55,7 +55,7 @@ func (c *compiler) mathCall(name string, e *ast.CallExpr) ir.Value {
 }
 
 func (c *compiler) argumentOf(e *ast.CallExpr, i int) ast.Expr {
-	if len(e.Args) == 1 && underlyingIs[*types.Tuple](c.info.TypeOf(e.Args[0])) {
+	if c.isSpread(e.Args) {
 		panic(c.refusef(e.Args[0].Pos(), noFloat64))
 	}
 	return e.Args[i]

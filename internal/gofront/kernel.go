@@ -11,9 +11,7 @@ import (
 	"strings"
 
 	"github.com/weft/weft/internal/gokernel"
-	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/spv"
-	"github.com/weft/weft/internal/ssa"
 )
 
 const directive = "//weft:kernel"
@@ -89,24 +87,8 @@ func compileKernel(l *loader, ss *shapes, k kernelDecl) *types.Func {
 		l.errorf(name.Pos(), "%v", err)
 		return nil
 	}
-	c := &compiler{
-		Builder: ir.Builder{Func: entry.Func, At: ir.Entry}, frame: &frame{}, loader: l, fset: l.fset, info: l.info,
-		shapes: ss, entry: entry, host: &ir.Host{Func: entry.Func}, tables: map[*types.Var]*place{},
-	}
-	c.ssa = ssa.NewBuilder(c.host)
-	c.ssa.Seal(ir.Entry)
-	c.at(name.Pos())
-	c.flowInto(c.NewBlock()) // the entry block is for local variables, which may come at any time
-	c.attempt(func() { c.expand(c.newFrame(fn, nil, name.Pos()), c.arguments(fn.Signature())) })
-	if !c.dead {
-		c.Return()
-	}
-	if !c.failed {
-		c.ssa.Finish()
-		c.resolvePointers()
-		c.Prune()
-		c.Sweep()
-	}
+	c := newCompiler(l, ss, entry, name.Pos())
+	c.run(func() { c.expand(c.newFrame(fn, nil, name.Pos()), c.arguments(fn.Signature())) })
 	return fn
 }
 

@@ -32,6 +32,7 @@ type loader struct {
 	queue    []*decl             // kept, but not yet searched for names
 	loaded   []*pkg
 	writes   map[*types.Var]token.Pos // see findWrites
+	computed map[*types.Var][]byte    // see compute
 	errors   Errors
 }
 
@@ -67,6 +68,7 @@ func newLoader(source *Source) *loader {
 	return &loader{
 		source: source, fset: token.NewFileSet(), context: types.NewContext(),
 		packages: map[string]*pkg{}, decls: map[token.Pos]*decl{}, names: map[string]bool{}, waiting: map[string][]*decl{},
+		computed: map[*types.Var][]byte{},
 		info: &types.Info{
 			Types: map[ast.Expr]types.TypeAndValue{}, Instances: map[*ast.Ident]types.Instance{},
 			Defs: map[*ast.Ident]types.Object{}, Uses: map[*ast.Ident]types.Object{},
@@ -100,9 +102,9 @@ func (l *loader) loadKernels() []kernelDecl {
 		l.queue = l.queue[:len(l.queue)-1]
 		l.search(d)
 	}
-	writers := l.keepWriters()
+	suspects := l.keepWriters()
 	l.check(root)
-	l.findWrites(writers)
+	l.findWrites(suspects)
 	return kernels
 }
 

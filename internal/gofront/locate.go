@@ -86,7 +86,7 @@ func (t *tree) source(dir, only string) (*Source, error) {
 		return nil, err
 	}
 	t.findModule(dir)
-	s := &Source{Package: Package{Path: t.label(dir), Files: files}, Import: t.find}
+	s := &Source{Package: Package{Path: "./" + path.Base(dir), Files: files}, Import: t.find}
 	if t.module != "" {
 		below := dir
 		if t.root != "." {

@@ -30,7 +30,7 @@ func (c *compiler) valuePlace(t types.Type, at token.Pos, v value) *place {
 	return &place{shape: c.shapeOf(t, at), goType: t, value: v}
 }
 
-// local makes a variable in memory that holds v.
+// local makes a variable in memory that holds v, which may be nil if that does not matter.
 func (c *compiler) local(name string, t types.Type, s *shape, v value) *place {
 	pointer := c.New(ir.Inst{
 		Op: ir.OpLocal, Type: c.Module.Pointer(spv.StorageClassFunction, s.ir),
@@ -41,7 +41,9 @@ func (c *compiler) local(name string, t types.Type, s *shape, v value) *place {
 	}
 	r := &root{name: name, shape: s, storage: spv.StorageClassFunction, pointer: c.Append(ir.Entry, pointer), loop: c.loop, declared: c.pos}
 	p := c.addRoot(r, t)
-	c.store(p, v)
+	if v != nil {
+		c.store(p, v)
+	}
 	return p
 }
 

@@ -175,7 +175,7 @@ func (c *compiler) accessNode(p *place, a access, node uint32) ir.Value {
 	}
 	r := c.rootOf(node)
 	if r.readOnly && a.writes {
-		c.errorf(c.pos, "a kernel cannot write to the package-level variable %s: pass a slice, or use a local copy", r.name)
+		c.errorf(c.pos, noTableWrite, r.name)
 		return c.nothing(a)
 	}
 	path, _ := r.pathTo(node)

@@ -16,6 +16,8 @@ const (
 	noFloat64        = "a kernel has no float64: declare it as a float32, as in x := float32(0.5)"
 	noGoroutines     = "a kernel cannot start goroutines: its invocations already run in parallel, so launch more of them"
 	noDefer          = "a kernel has no defer: make the call before each return"
+	noTableWrite     = "a kernel cannot write to the package-level variable %s: pass a slice, or use a local copy"
+	notLiteral       = "%s has slices or pointers, and is no literal of constants: make it an array, or pass it as a parameter"
 	noGoto           = "a kernel has no goto: use a labelled break or continue"
 )
 

@@ -19,10 +19,15 @@ func (c *compiler) switchStatement(s *ast.SwitchStmt, label *ast.Ident) {
 		clauses[i] = clause.(*ast.CaseClause)
 	}
 	var tag *place
-	if s.Tag != nil {
+	if s.Tag != nil && !c.attempt(func() {
 		c.hoist(s.Tag)
-		tag = c.place(s.Tag)
-		tag = c.valuePlace(tag.goType, s.Tag.Pos(), c.load(tag))
+		p := c.place(s.Tag)
+		tag = c.valuePlace(p.goType, s.Tag.Pos(), c.load(p))
+	}) {
+		for _, clause := range clauses {
+			c.choose(c.unknown(ir.Bool), func() { c.statements(clause.Body) }, nil)
+		}
+		return
 	}
 	merge := c.openRegion()
 	c.targets = append(c.targets, target{label: label, merge: merge})

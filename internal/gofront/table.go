@@ -2,15 +2,23 @@ package gofront
 
 // Package-level variables, which a kernel may read if their values are known now.
 //
-// An initializer is lowered like any expression, and must fold to a constant.
+// An initializer is lowered like any expression. If it does not fold to a constant, the interpreter runs it.
 
 import (
+	"context"
+	"encoding/binary"
+	"errors"
+	"fmt"
 	"go/ast"
 	"go/token"
 	"go/types"
 	"slices"
+	"time"
 
+	"github.com/weft/weft/internal/gokernel"
+	"github.com/weft/weft/internal/interp"
 	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/launch"
 	"github.com/weft/weft/internal/spv"
 )
 
@@ -21,31 +29,109 @@ func (c *compiler) table(v *types.Var, at token.Pos) *place {
 	s, d := c.shapeOf(v.Type(), at), c.loader.decls[v.Pos()]
 	spec := d.node.(*ast.ValueSpec)
 	if write := c.loader.writes[v]; write != 0 {
-		if c.decl != nil && d.file.pkg.declAt(write) == c.decl {
-			panic(c.refusef(write, "a kernel cannot write to the package-level variable %s: pass a slice, or use a local copy", v.Name()))
+		if d.file.pkg.declAt(write) == c.decl {
+			panic(c.refusef(write, noTableWrite, v.Name()))
 		}
-		panic(c.refusef(at, "a kernel would not see the write to %s at %s: pass it as a parameter", v.Name(), c.fset.Position(write)))
+		panic(c.refusef(at, "a kernel would not see the change to %s at %s: pass it as a parameter", v.Name(), c.fset.Position(write)))
 	}
 	if len(spec.Values) != len(spec.Names) {
 		panic(c.refusef(at, "package-level variable %s has no initializer of its own: give it one, or pass it as a parameter", v.Name()))
 	}
 	initializer := spec.Values[slices.IndexFunc(spec.Names, func(name *ast.Ident) bool { return name.Pos() == v.Pos() })]
-	whole := c.initialValue(d, initializer, s)
-	if c.ConstOf(whole) == 0 {
-		panic(c.refusef(at, "the value of %s is not known when compiling: write it as a literal, or pass it as a parameter", v.Name()))
+	whole := c.fold(d, initializer, s)
+	if whole == 0 {
+		whole = c.compute(v, d, initializer, at)
 	}
 	c.tables[v] = c.constantRoot(v.Name(), v.Type(), s, whole)
 	return c.tables[v]
 }
 
-// initialValue lowers an initializer in a block that nothing reaches.
-func (c *compiler) initialValue(d *decl, e ast.Expr, s *shape) ir.Value {
+// fold lowers an initializer in a block that nothing reaches, and returns its value if that is a constant, or else 0.
+func (c *compiler) fold(d *decl, e ast.Expr, s *shape) ir.Value {
 	at, dead, pos, source, caller := c.At, c.dead, c.pos, c.Source, c.frame
+	checks, locals, refused := c.checks, len(c.Block(ir.Entry).Insts), len(c.loader.errors)
 	c.start(c.NewBlock())
 	c.dead, c.frame = false, &frame{caller: caller, decl: d}
 	whole := c.pack(s, c.evalAs(e, s))
 	c.At, c.dead, c.pos, c.Source, c.frame = at, dead, pos, source, caller
+	if len(c.loader.errors) > refused {
+		panic(refusal{})
+	}
+	if mayPointToLocal := s.hasPointer && len(c.Block(ir.Entry).Insts) > locals; c.ConstOf(whole) == 0 || c.checks > checks || mayPointToLocal {
+		return 0
+	}
 	return whole
+}
+
+// initializerTime bounds the wait for an initializer that may never end.
+const initializerTime = 10 * time.Second
+
+// compute interprets an initializer, as a kernel of its own that stores the value in a buffer.
+func (c *compiler) compute(v *types.Var, d *decl, e ast.Expr, at token.Pos) ir.Value {
+	s := c.shapeOf(v.Type(), at)
+	if s.host == nil {
+		panic(c.refusef(at, notLiteral, v.Name()))
+	}
+	if c.loader.computed[v] == nil {
+		module := gokernel.NewBuilder()
+		ss := newShapes(module)
+		own, _ := ss.of(v.Type()) // the builder tells types apart by their pointers
+		entry, err := module.Declare(v.Name(), [3]uint32{1, 1, 1}, gokernel.Param{Role: gokernel.Slice, Type: own.host})
+		if err != nil {
+			panic(c.refusef(at, "the initializer of %s: %v", v.Name(), err))
+		}
+		inner := newCompiler(c.loader, ss, entry, e.Pos())
+		inner.decl = d
+		inner.run(func() {
+			out := inner.pointee(inner.argument(0, types.NewParam(e.Pos(), nil, "", types.NewSlice(v.Type()))).value, v.Type(), e.Pos())
+			inner.store(out, inner.evalAs(e, out.shape))
+		})
+		if inner.failed {
+			panic(refusal{})
+		}
+		if c.loader.computed[v], err = interpret(module.Code, s.host.Size); err != nil {
+			panic(c.refusef(at, "the initializer of %s fails: %v", v.Name(), err))
+		}
+	}
+	return c.Const(c.Module.FromLeaves(s.ir, appendStored(nil, s.host, c.loader.computed[v])))
+}
+
+func interpret(code *ir.Module, size int) ([]byte, error) {
+	if err := ir.Verify(code); err != nil {
+		return nil, fmt.Errorf("this is a bug in weft: %w", err)
+	}
+	program, err := interp.New(code, code.EntryPoints[0])
+	if err != nil {
+		return nil, err
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), initializerTime)
+	defer cancel()
+	one, out := [3]uint32{1, 1, 1}, make([]byte, size)
+	err = program.Run(ctx, &launch.Dispatch{Groups: one, Size: one, Threads: 1, Buffers: []launch.Buffer{{Data: out}}})
+	if fault, is := errors.AsType[*launch.Fault](err); is {
+		return nil, fmt.Errorf("%s:%d: %s", fault.File, fault.Line, fault.Cause())
+	}
+	if errors.Is(err, context.DeadlineExceeded) {
+		return nil, fmt.Errorf("it takes more than %v", initializerTime)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+// appendStored appends the bits of the scalars of a t that starts the bytes.
+func appendStored(leaves []ir.Leaf, t *gokernel.Type, stored []byte) []ir.Leaf {
+	if t.Kind < gokernel.Array {
+		var word [8]byte
+		copy(word[:], stored[:t.Size])
+		return append(leaves, ir.Leaf{Word: binary.LittleEndian.Uint64(word[:])})
+	}
+	for i := range t.NumParts() {
+		part, offset := t.Part(i)
+		leaves = appendStored(leaves, part, stored[offset:])
+	}
+	return leaves
 }
 
 // tableName returns the variable whose initializer the current frame is, or "".

@@ -158,11 +158,10 @@ func (c *compiler) variable(v *types.Var, at token.Pos) *place {
 		return c.table(v, at)
 	}
 	if c.variables[v] == nil { // its declaration was refused, but what is done with it may be wrong too
-		s, err := c.shapes.part(c.of(v.Type()))
-		if err != nil && c.failed {
+		if _, err := c.shapes.part(c.of(v.Type())); err != nil && c.failed {
 			panic(refusal{})
 		}
-		c.variables[v] = c.local(v.Name(), c.of(v.Type()), s, c.zero(s))
+		c.variables[v] = c.local(v.Name(), c.of(v.Type()), c.shapeOf(c.of(v.Type()), at), nil)
 	}
 	return c.variables[v]
 }
