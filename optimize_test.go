@@ -124,6 +124,8 @@ func TestOptimizeRunsEveryPass(t *testing.T) {
 			want: "!OpFunctionCall,!OpVariable %_ptr_Function,!Private"},
 		{name: "forwarding", body: "b[0] = 11; b[0] = 12; b[1] = b[0];", want: "!OpLoad,!%uint_11"},
 		{name: "propagation", body: "uint x = 1; for (uint i = 0; i < b[1]; i++) if (x != 1) x = 77; b[0] = x;", want: "!%uint_77,!OpLoopMerge"},
+		{name: "loop left idle", helpers: "shared uint s[8]; uint t[8];", body: "for (uint i = 0; i < b[0]; i++) t[i] = s[i]; s[b[1]] = 1; uint u[8] = t; b[0] = 1;",
+			want: "!OpLoopMerge"},
 		{name: "selects", body: "uint x = b[0]; if (x > b[1]) x *= 3; b[0] = x;", want: "OpSelect ,!OpBranch"},
 		{name: "numbering", body: "uint x = b[0], y = b[1]; b[0] = x * y - y * x;", want: "!OpIMul"},
 		{name: "unroll", body: "[[unroll]] for (uint i = 0; i < 16; i++) b[i] *= b[i + 1];", want: "!OpLoopMerge"},

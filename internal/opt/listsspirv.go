@@ -33,7 +33,7 @@ var Shader = join(
 		{Pass: Selects},
 	},
 	tidy,
-	[]Step{{Pass: Number}, {Pass: Lanes, Then: tidy}, {Pass: Shake, Then: []Step{{Pass: DeadCode}}}},
+	[]Step{{Pass: Number}, {Pass: Lanes, Then: tidy}, {Pass: Shake, Then: []Step{{Pass: DeadCode}, {Pass: DeadLoops, Then: tidy}}}},
 )
 
 // Recipe is a pass list with the options that go with it.

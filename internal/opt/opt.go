@@ -132,9 +132,10 @@ func (r *runner) pass(p *Pass) (changed change, err error) {
 		if changed, err = p.module(&r.options, r.module); err != nil {
 			return changed, err
 		}
-		if changed == changedFlow {
+		switch changed {
+		case changedFlow:
 			clear(r.units)
-		} else if changed == changedValues {
+		case changedValues:
 			for _, u := range r.units {
 				u.idle = u.idle[:0]
 			}
