@@ -33,11 +33,10 @@ func sitesOf(f *ir.Func) map[uint32]launch.Fault {
 }
 
 // invocationAt returns the global id of a lane of the chunk at a position.
-func (w *worker) invocationAt(position, y, z uint32, lane int) [3]uint32 {
+func (w *worker) invocationAt(position, y, z uint32, lane, width int) [3]uint32 {
 	id := [3]uint32{position, y, z}
-	if !w.layout.Cooperates { // only code that does not guess reports, and its vectors lie side by side
-		id[0] += uint32(lane)
-		return id
+	if !w.layout.Cooperates {
+		return [3]uint32{position + uint32(lane%width), y + uint32(lane/width), z}
 	}
 	for axis, size := range w.layout.LocalSize {
 		id[axis] = id[axis]*size + frame.LocalID(w.layout.LocalSize, frame.LocalX+frame.Input(axis), lane)
@@ -54,7 +53,7 @@ func (w *worker) takeReport(v *version) {
 			continue
 		}
 		fault := w.sites[h.Report.Site]
-		fault.Invocation = w.invocationAt(h.Position, h.Inputs[frame.Y], h.Inputs[frame.Z], int(h.Report.First)+lane)
+		fault.Invocation = w.invocationAt(h.Position, h.Inputs[frame.Y], h.Inputs[frame.Z], int(h.Report.First)+lane, v.Width())
 		fault.A, fault.B = uint32(vector.A[i]), uint32(vector.B[i])
 		w.team.record(fault)
 		break
@@ -76,7 +75,7 @@ func (w *worker) isMoot() bool {
 	if fault == nil {
 		return false
 	}
-	here := launch.Fault{Invocation: w.invocationAt(w.header.Position, w.strip.y, w.strip.z, 0)}
+	here := launch.Fault{Invocation: w.invocationAt(w.header.Position, w.strip.y, w.strip.z, 0, 1)}
 	if w.stuck++; here.Invocation != w.stuckAt {
 		w.stuck, w.stuckAt = 0, here.Invocation
 	}

@@ -28,12 +28,13 @@ import (
 const worthSkipping = 20
 
 type flow struct {
-	plans    []blockPlan // by block; block 0 stands for the end of the function
-	headers  []mir.Block // by loop
-	escaping [][]ir.Value
-	phiVars  map[ir.Value]ssa.Var
-	waiting  waitingBlocks
-	falling  bool // the machine block in hand has not ended, and goes on with the next block
+	plans     []blockPlan // by block; block 0 stands for the end of the function
+	headers   []mir.Block // by loop
+	loopCosts []int       // of a round, without inner loops
+	escaping  [][]ir.Value
+	phiVars   map[ir.Value]ssa.Var
+	waiting   waitingBlocks
+	falling   bool // the machine block in hand has not ended, and goes on with the next block
 }
 
 type blockPlan struct {
@@ -66,12 +67,13 @@ func (w *waitingBlocks) Pop() any {
 func (v *vectorizer) planFlow() {
 	f, shapes := v.f, v.shapes
 	v.plans, v.headers = make([]blockPlan, f.NumBlocks()), make([]mir.Block, v.Loops.Len())
-	v.phiVars, v.falling = map[ir.Value]ssa.Var{}, true
+	v.phiVars, v.loopCosts, v.falling = map[ir.Value]ssa.Var{}, make([]int, v.Loops.Len()), true
 	v.plans[ir.Entry].mask, v.plans[ir.Entry].hasLane = parts{v.Ones, v.Ones, v.Ones, v.Ones}, true
 	for _, b := range slices.Backward(v.Loops.Order()) {
 		plan, class := &v.plans[b], &v.plans[shapes.Class[b]]
 		for _, x := range f.Block(b).Insts {
 			plan.cost += instructions(f, shapes, x)
+			v.loopCosts[v.Loops.Of(b)] += instructions(f, shapes, x)
 			class.needsLane = class.needsLane || v.needsLane(x)
 		}
 		if b == ir.Entry {
@@ -160,7 +162,7 @@ func (v *vectorizer) enterLoop(l cfg.Loop) {
 	if v.shapes.Divergent[l] {
 		plan.mask, plan.hasLane = v.readParts(plan.maskVars), true
 	}
-	cost := v.plans[v.block].cost
+	cost := v.loopCosts[l]
 	if v.Loops.Parent(l) == 0 { // each workgroup clears its shared memory
 		cost += int(v.layout.SharedBytes) / mir.VectorBytes
 	}
