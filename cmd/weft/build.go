@@ -10,9 +10,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/weft/weft"
-	"github.com/weft/weft/internal/gofront"
-	"github.com/weft/weft/internal/gokernel"
 	"github.com/weft/weft/internal/outfile"
+	"github.com/weft/weft/internal/shaderfile"
 )
 
 func buildCommand() *cobra.Command {
@@ -28,6 +27,8 @@ func buildCommand() *cobra.Command {
 			switch {
 			case len(args) != 1:
 				return errors.New("name one .go file")
+			case filepath.Ext(args[0]) != ".go":
+				return errors.New("the kernel has to be a .go file: for SPIR-V, use weft opt")
 			case b.output == "" && !b.layout:
 				return errors.New("name the output with -o, or ask only for --layout")
 			case filepath.Ext(b.output) == ".go":
@@ -42,7 +43,7 @@ func buildCommand() *cobra.Command {
 	flags := cmd.Flags()
 	flags.StringVarP(&b.output, "output", "o", "", "write the SPIR-V to `FILE`")
 	flags.StringVar(&b.Entry, "entry", "", "the kernel's `NAME`, if there are several")
-	flags.Func("math", "the `MODE` of floating-point math: exact (the default) or fast", b.setMath)
+	flags.Func("math", "use `exact|fast` floating-point math (default exact)", b.setMath)
 	flags.BoolVar(&b.layout, "layout", false, "print the bindings and offsets as JSON")
 	return cmd
 }
@@ -54,23 +55,19 @@ type shaderBuilder struct {
 }
 
 func (b *shaderBuilder) build(ctx context.Context, path string, stdout io.Writer) error {
-	if filepath.Ext(path) != ".go" {
-		return errors.New(path + ": build takes Go source; for SPIR-V, use weft opt")
-	}
-	var shader *weft.Shader
-	err := await(ctx, func() error {
-		source, err := gofront.FromFile(ctx, path)
-		if err != nil {
-			return err
-		}
-		program, err := gofront.Compile(source)
-		if err == nil {
-			shader, err = gokernel.Wrap(program.Module).(*weft.Module).SPIRV(weft.ShaderOptions{Entry: b.Entry, Math: b.Math})
-		}
-		return err
-	})
+	in, err := readInput(ctx, path)
 	if err != nil {
 		return err
+	}
+	var shader *weft.Shader
+	if err := await(ctx, func() error {
+		module, err := in.load()
+		if err == nil {
+			shader, err = module.SPIRV(weft.ShaderOptions{Entry: b.Entry, Math: b.Math})
+		}
+		return err
+	}); err != nil {
+		return shaderfile.Blame(path, err)
 	}
 	if b.output != "" {
 		files, err := outfile.Plan(b.output)

@@ -48,7 +48,7 @@ func Digest(source *Source) ([]byte, error) {
 	}
 	sum := sha256.New()
 	for _, k := range kernels {
-		for _, comment := range k.decl.node.(*ast.FuncDecl).Doc.List {
+		for _, comment := range k.node.(*ast.FuncDecl).Doc.List {
 			if strings.HasPrefix(comment.Text, directive) {
 				fmt.Fprintln(sum, strings.Fields(comment.Text))
 			}
@@ -74,7 +74,7 @@ func (l *loader) reached(kernels []kernelDecl) (list []*decl) {
 	for _, k := range kernels {
 		add(k.decl)
 	}
-	for i := 0; i < len(list); i++ {
+	for i := 0; i < len(list); i++ { //nolint:intrange // the list grows
 		add(list[i].siblings...) // they set the value of iota
 		for n := range ast.Preorder(list[i].node) {
 			name, _ := n.(*ast.Ident)

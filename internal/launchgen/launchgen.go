@@ -70,7 +70,7 @@ func Check(ctx context.Context, dir string) error {
 	if err != nil {
 		return err
 	}
-	digest, err := gofront.Digest(p.source)
+	_, digest, err := p.compile() // code that the kernels do not reach can still make them wrong, by writing to a table
 	stale := func(why string) error { return fmt.Errorf("%s %s: run weft gen", p.output, why) }
 	switch gone := errors.Is(err, gofront.ErrNoKernel); {
 	case gone && p.exists:
@@ -87,6 +87,15 @@ func Check(ctx context.Context, dir string) error {
 		return stale("is stale")
 	}
 	return nil
+}
+
+func (p *goPackage) compile() (*gofront.Program, []byte, error) {
+	program, err := gofront.Compile(p.source)
+	if err != nil {
+		return nil, nil, err
+	}
+	digest, err := gofront.Digest(p.source)
+	return program, digest, err
 }
 
 func withHeader(digest, body []byte) []byte {

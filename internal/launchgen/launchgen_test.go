@@ -158,10 +158,11 @@ func TestCheck(t *testing.T) {
 		{"a constant", "kernels.go", "-1, 1)", "-1, 2)", "is stale"},
 		{"a line, which faults name", "kernels.go", "X\n\n\tout[i]", "X\n\tout[i]", "is stale"},
 		{"a workgroup", "kernels.go", "size=64", "size=32", "is stale"},
-		{"a type", "kernels.go", "Meters float32", "Meters int32", "is stale"},
+		{"a type", "kernels.go", "tile [4]uint8", "tile [5]uint8", "is stale"},
 		{"an imported helper", "shapes/v2/shapes.go", "2 * x", "3 * x", "is stale"},
 		{"an imported method", "shapes/v2/shapes.go", "return h.n", "return -h.n", "is stale"},
 		{"the output", FileName, ", 1, 1", ", 2, 1", "is stale"},
+		{"an error", "kernels.go", "p.Gain", "p.Loss", "kernels.go:16:28: p.Loss undefined"},
 		{"no kernel", "kernels.go", "//weft:kernel", "//", "is left over"},
 	} {
 		t.Run(c.why, func(t *testing.T) {

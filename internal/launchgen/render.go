@@ -94,11 +94,7 @@ type kernelView struct {
 
 // generate returns the whole text of the output.
 func (p *goPackage) generate() ([]byte, error) {
-	program, err := gofront.Compile(p.source)
-	if err != nil {
-		return nil, err
-	}
-	digest, err := gofront.Digest(p.source)
+	program, digest, err := p.compile()
 	if err != nil {
 		return nil, err
 	}
@@ -140,7 +136,7 @@ func (p *goPackage) view(program *gofront.Program) (*fileView, error) {
 			return nil, err
 		}
 		if k.Stored, err = stored.Encode(program.Module, i); err != nil {
-			return nil, err
+			return nil, gofront.Errors{{Pos: program.Fset.Position(fn.Pos()), Cause: fmt.Sprintf("%s cannot be stored: %v", k.Func, err)}}
 		}
 		k.describe(s, view, fn.Signature(), program.Module.Kernels[i].Params)
 		for param := range fn.Signature().Params().Variables() {

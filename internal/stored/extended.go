@@ -29,6 +29,14 @@ var extended = [...]ir.Op{
 	14: ir.OpFromHalf,
 }
 
+// instruction returns the immediate of a foreign instruction of the set.
+func instruction(m *ir.Module, number, args int) ir.Imm {
+	return m.AddForeign(ir.Foreign{
+		Opcode: spv.OpExtInst, Set: spirv.KernelSet, Number: uint32(number), Effects: ir.Opaque,
+		Operands: slices.Repeat([]ir.Operand{{Kind: ir.OperandArg}}, args),
+	})
+}
+
 // toExtended turns the ops of the set into foreign instructions, which the writer can carry.
 func toExtended(m *ir.Module) {
 	for f := range m.Funcs() {
@@ -42,10 +50,7 @@ func toExtended(m *ir.Module) {
 				if in.Op.Info().Imm == ir.ImmNumber {
 					f.SetArgs(v, append(f.Args(v), f.Splat(ir.U32, uint64(in.Imm)))...)
 				}
-				in.Op, in.Imm = ir.OpForeign, m.AddForeign(ir.Foreign{
-					Opcode: spv.OpExtInst, Set: spirv.KernelSet, Number: uint32(number), Effects: ir.Opaque,
-					Operands: slices.Repeat([]ir.Operand{{Kind: ir.OperandArg}}, len(f.Args(v))),
-				})
+				in.Op, in.Imm = ir.OpForeign, instruction(m, number, len(f.Args(v)))
 				f.SetInst(v, in)
 			}
 		}
@@ -65,6 +70,7 @@ func fromExtended(m *ir.Module) error {
 				}
 			}
 		}
+		f.Sweep()
 	}
 	return nil
 }
@@ -72,6 +78,9 @@ func fromExtended(m *ir.Module) error {
 func restore(f *ir.Func, v ir.Value) error {
 	in, args := f.Inst(v), f.Args(v)
 	foreign := f.Module.Foreign(in.Imm)
+	if foreign.Set == spirv.KernelSet && foreign.Number == tableInstruction && len(args) > 0 {
+		return joinTable(f, v)
+	}
 	if foreign.Set != spirv.KernelSet || foreign.Number == 0 || foreign.Number >= uint32(len(extended)) || len(args) == 0 {
 		return f.Errorf(v, "%s has no place in a stored kernel", foreign)
 	}

@@ -26,7 +26,7 @@
 //   - A branch may go to the merge or the continue block of any construct around
 //     it, and an OpSelectionMerge may precede an OpBranch. So no flags are needed,
 //     and the machine code is what the source would have given.
-//   - It uses the extended instructions in extended.go.
+//   - It uses the extended instructions in extended.go and tables.go.
 //   - Unless it has a barrier or uses shared memory, it runs exactly the invocations
 //     of a launch, not whole workgroups.
 package stored
@@ -67,6 +67,7 @@ func Encode(m *gokernel.Module, kernel int) (string, error) {
 		gokernel.Barrier(&ir.Builder{Func: code.Func(entry.Func), At: ir.Entry})
 	}
 	code.Version = spirvVersion
+	splitTables(code.Func(entry.Func))
 	toExtended(code)
 	words, err := spirv.WriteLoose(code)
 	if err != nil {

@@ -139,6 +139,13 @@ func open(arg any) gokernel.Argument {
 	return gokernel.Argument{Elem: elem, Data: unsafe.Slice((*byte)(v.UnsafePointer()), v.Len()*int(elem.Size()))}
 }
 
+func (s shader) mustRun(t *testing.T, on device, size [3]uint32, args []any) {
+	t.Helper()
+	if fault := s.run(t, on, size, args); fault != nil {
+		t.Fatal(fault)
+	}
+}
+
 // run launches a shader on arguments that leave out shared memory, and returns the lowest fault.
 func (s shader) run(t *testing.T, on device, size [3]uint32, args []any) *launch.Fault {
 	t.Helper()

@@ -82,6 +82,8 @@ func (e *emitter) ofIntegers(op ir.Op, t, from ir.Type, x, y ir.Value) ir.Value 
 		return e.divide(ir.OpUDiv, op == ir.OpURem, x, y)
 	case ir.OpSDiv, ir.OpSRem:
 		return e.divide(ir.OpSDiv, op == ir.OpSRem, e.extend(from, x), e.extend(from, y))
+	case ir.OpSMod:
+		return e.modulo(e.extend(from, x), e.extend(from, y))
 	case ir.OpUMulHi:
 		return e.highProduct(ir.OpUMulExtended, from, x, y)
 	case ir.OpSMulHi:
@@ -106,6 +108,13 @@ func (e *emitter) divide(op ir.Op, remainder bool, x, y ir.Value) ir.Value {
 		return e.op(ir.OpISub, x, e.op(ir.OpIMul, quotient, y))
 	}
 	return e.pick(byZero, all, quotient)
+}
+
+// modulo gives the remainder that has the sign of the divisor.
+func (e *emitter) modulo(x, y ir.Value) ir.Value {
+	rest := e.divide(ir.OpSDiv, true, x, y)
+	wrongSign := e.op(ir.OpAnd, e.test(ir.OpINe, rest, e.word(0)), e.isNegative(e.op(ir.OpXor, rest, y)))
+	return e.pick(wrongSign, e.op(ir.OpIAdd, rest, y), rest)
 }
 
 func (e *emitter) highProduct(op ir.Op, t ir.Type, x, y ir.Value) ir.Value {
@@ -189,7 +198,8 @@ func (e *emitter) power(x, y ir.Value) ir.Value {
 	r := e.pick(isZero, ofZero, e.op(ir.OpPow, e.op(ir.OpFAbs, x), y))
 	odd := e.op(ir.OpAnd, whole, e.op(ir.OpNot, isWhole(e.op(ir.OpFMul, y, e.float(0.5)))))
 	r = e.pick(e.op(ir.OpAnd, e.isNegative(x), odd), e.op(ir.OpFNeg, r), r)
-	r = e.pick(e.op(ir.OpAnd, e.test(ir.OpFLt, x, zero), e.op(ir.OpNot, whole)), e.float(float32(math.NaN())), r)
+	finiteNegative := e.op(ir.OpAnd, e.test(ir.OpFLt, x, zero), e.test(ir.OpFLe, e.float(-math.MaxFloat32), x))
+	r = e.pick(e.op(ir.OpAnd, finiteNegative, e.op(ir.OpNot, whole)), e.float(float32(math.NaN())), r)
 	return e.pick(e.test(ir.OpFEq, y, zero), one, r)
 }
 

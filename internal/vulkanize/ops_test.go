@@ -86,7 +86,7 @@ func TestPrimitivesAgreeWithTheOpTable(t *testing.T) {
 		for name, on := range devices {
 			t.Run(fmt.Sprint(name, typ.Bits()), func(t *testing.T) {
 				out := make([]uint32, int(n*n)*len(list))
-				s.run(t, on, [3]uint32{n, n, 1}, []any{slices.Clone(edges), out})
+				s.mustRun(t, on, [3]uint32{n, n, 1}, []any{slices.Clone(edges), out})
 				for i, got := range out {
 					p, pair := list[i%len(list)], uint32(i/len(list))
 					a, b := uint64(edges[pair%n])&p.from.Mask(), uint64(edges[pair/n])&p.from.Mask()
@@ -104,7 +104,7 @@ func TestUncheckedAccessesStayInside(t *testing.T) {
 	for name, on := range devices {
 		t.Run(name, func(t *testing.T) {
 			out := make([]uint32, 3)
-			s.run(t, on, [3]uint32{20, 2, 1}, []any{[]uint32{5}, out})
+			s.mustRun(t, on, [3]uint32{20, 2, 1}, []any{[]uint32{5}, out})
 			if want := []uint32{^uint32(5), ^uint32(0), ^uint32(0)}; !slices.Equal(out, want) {
 				t.Errorf("got %x, want %x", out, want)
 			}

@@ -163,7 +163,7 @@ func (t *translator) declareGlobal(storage spv.StorageClass, info *ir.GlobalInfo
 		return v
 	case spv.StorageClassPrivate:
 		v, of := t.newArray(storage, t.source.Module.Elem(info.Type))
-		t.Module.Global(t.newGlobal(v, info.Name, of).global).Init = t.table(v, of, info.Init)
+		t.Module.Global(t.newGlobal(v, info.Name, of).global).Init = t.table(of, info.Init)
 		return v
 	}
 	t.fail("the variable %q is no part of a Go kernel", info.Name)
@@ -192,7 +192,7 @@ func (t *translator) array(elem ir.Type, length uint32) ir.Type {
 }
 
 // table returns the first value of a variable, whose type is of.
-func (t *translator) table(v *variable, of ir.Type, init ir.Const) ir.Const {
+func (t *translator) table(of ir.Type, init ir.Const) ir.Const {
 	if init == 0 || t.err != nil {
 		return t.Module.Zero(of)
 	}

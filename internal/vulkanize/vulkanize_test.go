@@ -85,6 +85,8 @@ var launches = []launchCase{
 	{"gather", gather, [3]uint32{3, 1, 1}, gatherArgs(0, negativeZero, 0)},
 	{"gather", gather, [3]uint32{3, 1, 1}, gatherArgs(-3, -1, -2)},
 	{"gather", gather, [3]uint32{4, 1, 1}, gatherArgs(-1, nan, 2, -5)},
+	{"search", search, [3]uint32{4, 1, 1}, func() []any { return []any{[]int32{3, 7, 0, 0, 0, 7}, make([]int, 5)} }},
+	{"searchTogether", searchTogether, [3]uint32{3, 1, 1}, func() []any { return []any{[]int32{3, 7, 0, 0, 7, 0, 0, 0, 7}, make([]int, 8)} }},
 	{"floats", floats, [3]uint32{8, 8, 1}, func() []any {
 		return []any{[]float32{0, negativeZero, 1, -1, -2, 3, 0.5, -2.5}, make([][4]float32, 64)}
 	}},
@@ -146,9 +148,7 @@ func TestShadersMatchGo(t *testing.T) {
 			for name, on := range devices {
 				t.Run(name, func(t *testing.T) {
 					args := c.args()
-					if fault := s.run(t, on, c.size, args); fault != nil {
-						t.Fatal(fault)
-					}
+					s.mustRun(t, on, c.size, args)
 					if diff := cmp.Diff(want, outcome(args)); diff != "" {
 						t.Errorf("-Go +SPIR-V:\n%s", diff)
 					}
@@ -264,7 +264,7 @@ func TestSharedMemoryIsCleared(t *testing.T) {
 	}
 	gokernel.Barrier(b)
 	f.Block(ir.Entry).Insts = append(f.Block(ir.Entry).Insts, rest...)
-	s.run(t, func(_ *testing.T, _ shader, d *launch.Dispatch) error { return interpret(m, d) }, c.size, args)
+	s.mustRun(t, func(_ *testing.T, _ shader, d *launch.Dispatch) error { return interpret(m, d) }, c.size, args)
 	if diff := cmp.Diff(outcome(runGo(t, s, c)), outcome(args)); diff != "" {
 		t.Errorf("-Go +SPIR-V:\n%s", diff)
 	}
@@ -281,9 +281,9 @@ func look(t lane.Thread, at []uint32) { at[t.Global.X] = uint32(table[at[t.Globa
 	if err != nil {
 		t.Fatal(err)
 	}
-	s, at := build(t, program.Module, "look", false), []uint32{0, 40000, n - 1}
+	s, at := build(t, throughStorage(t, program.Module, "look"), "look", false), []uint32{0, 40000, n - 1}
 	s.validate(t)
-	s.run(t, runStrictly, [3]uint32{3, 1, 1}, []any{at})
+	s.mustRun(t, runStrictly, [3]uint32{3, 1, 1}, []any{at})
 	if want := []uint32{1, 40000%7 + 1, 7}; !slices.Equal(at, want) {
 		t.Errorf("got %d, want %d", at, want)
 	}
