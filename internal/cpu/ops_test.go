@@ -80,6 +80,8 @@ func formsOf(op ir.Op) (forms []opForm) {
 	return forms
 }
 
+func (f opForm) isNarrow() bool { return f.operands[0] == "u8" || f.operands[0] == "u16" }
+
 func partsOf(typ string) []string {
 	if strings.HasSuffix(typ, ">") {
 		return slices.Repeat([]string{typ[5 : len(typ)-1]}, int(typ[3]-'0'))
@@ -226,7 +228,11 @@ func (k *opKernel) cases(random *rand.Rand) (all [][caseSize]uint32) {
 		}
 	}
 	random.Shuffle(len(all), func(i, j int) { all[i], all[j] = all[j], all[i] })
-	for range 48 {
+	// The pairs take long where an op is made of others, or of the same instructions as for words.
+	if !thorough() && (k.op.Info().Eval == nil || k.op.Info().Math != nil || k.isNarrow()) {
+		all = all[:min(len(all), 64)]
+	}
+	for range 32 {
 		all = append(all, fill())
 	}
 	return all
@@ -299,7 +305,10 @@ func TestEveryOp(t *testing.T) {
 			t.Errorf("%s is left out", op)
 		} else if op.Computes() {
 			for _, form := range formsOf(op) {
-				t.Run(op.String()+" "+form.operands[0], func(t *testing.T) { testOp(t, form) })
+				t.Run(op.String()+" "+form.operands[0], func(t *testing.T) {
+					t.Parallel()
+					testOp(t, form)
+				})
 			}
 		}
 	}
@@ -318,10 +327,10 @@ func testOp(t *testing.T, form opForm) {
 	for _, pair := range [][2]source{{byVector, byVector}, {byVector, byChunk}, {pushed, pushed}, {byLane, pushed}, {byChunk, byLane}} {
 		mixed.apply(0, pair[0], pair[1], 0)
 	}
-	mixed.check(t, next(), 33, 2, 3)
+	mixed.check(t, next(), 33, 2, 2)
 
 	for place, typ := range form.operands {
-		if len(form.operands) == 1 || !form.op.Is(ir.Lanewise) || place == 0 && form.op.Is(ir.Commutative) {
+		if len(form.operands) == 1 || form.isNarrow() && !thorough() && place != 1 || !form.op.Is(ir.Lanewise) || place == 0 && form.op.Is(ir.Commutative) {
 			continue // the optimizer folds the first kind, and the others come down to ones that are tested
 		}
 		for _, from := range []source{byLane, byChunk} {

@@ -14,8 +14,10 @@ import (
 
 var (
 	firstSeed = flag.Uint64("seed", 0, "the first random kernel")
-	numSeeds  = flag.Uint64("kernels", 100, "how many random kernels to try")
+	numSeeds  = flag.Uint64("kernels", 100, "how many random kernels to try; more than 1000 makes other tests thorough too")
 )
+
+func thorough() bool { return *numSeeds > 1000 }
 
 var errInvalid = errors.New("the random kernel is invalid")
 

@@ -50,10 +50,12 @@ func (g *generator) statement(s scope) *node {
 	switch kind := g.IntN(24); {
 	case g.checks && g.oneIn(5):
 		return g.check(s)
-	case g.exact && g.oneIn(6):
+	case g.streams && g.oneIn(6):
 		return g.contribution(s)
 	case g.oneIn(12):
 		return g.probe(s)
+	case g.oneIn(50):
+		return g.locked(s)
 	case g.oneIn(60):
 		return statement("memorybarrier 1u, 0x48u")
 	case kind < 3 && s.depth > 0:
@@ -158,16 +160,16 @@ func (g *generator) effect(s scope) *node {
 	case kind < 2:
 		list := statement("", g.setIndex(s))
 		for range 1 + g.IntN(len(g.marks.fields)+1) {
-			text, typ := g.point(g.marks, "$0", "$1")
+			text, typ := g.point(g.marks, "$0")
 			list.children = append(list.children, statement(text+"%n# = imul $0, 7u\n"+storeOf(typ, "%n#"), g.near(), g.leaf(s, steady)))
 		}
 		return list
 	case kind < 3:
-		text, _ := g.point(g.counters, "$0", "$1")
+		text, _ := g.point(g.counters, "$0")
 		return statement(text+"%r# = atomic"+g.atomic+" %p#, 1u, 0u, $2", index, inner, value)
 	case kind < 6:
 		a := pick(g, g.locals...)
-		text, typ := g.point(a, "$0", "$1")
+		text, typ := g.point(a, "$0")
 		return statement(text+storeOf(typ, "$2"), pick(g, index, word(fmt.Sprintf("urem $0, %du", a.elements), index)), inner, value)
 	case kind < 8 && g.cooperates && !s.reading:
 		return statement("%i# = and $0, 31u\n%p# = access @tally, %i#\n%r# = atomic"+g.atomic+" %p#, 2u, 0u, $1", index, value)
@@ -180,6 +182,9 @@ func (g *generator) check(s scope) *node {
 	r := g.anyRegularity()
 	cond := pick(g, g.fits(s, r, 2), g.fits(s, r, 1), g.condition(s, r, 1), truth("ine $0, $1", g.word(s, r, 2), g.constant()),
 		truth(fmt.Sprintf("ult $0, %du", g.invocations()-g.IntN(3)), g.word(s, r, 1)))
+	if g.oneIn(3) {
+		cond = truth(fmt.Sprintf("ine %%linear, %du", g.IntN(g.invocations())))
+	}
 	return statement(`check $0, $1, $2, 1 [at "k.go" #]`, cond, g.leaf(s, g.anyRegularity()), g.leaf(s, g.anyRegularity()))
 }
 
@@ -284,6 +289,26 @@ func (g *generator) loop(s scope) *node {
 		"MASK", pick(g, "3u", "3u", "5u"), "STEP", pick(g, "1u", "1u", "8u", "33u", "0xffffffffu", "%nx"))
 	return statement(names.Replace(loopStart+pick(g, loopForms...)+"\nBREAK:"),
 		g.word(s, c.regularity, 1), g.word(s, r, 1), g.statements(inner, 4), more)
+}
+
+const (
+	lockStart = "%i# = and $0, 3u\n%lock# = access LOCKS, %i#, 0\n%sum# = access LOCKS, %i#, 1\njump head#\nhead#: loop merge done# continue next#\n" +
+		"%held# = atomiccompareexchange %lock#, 1u, 0x48u, 0x42u, 1u, 0u\n%mine# = ieq %held#, 0u\n"
+	lockHeld = "%o# = load %sum#\n$2\n%n# = iadd %o#, $1\nstore %sum#, %n#\n%r# = atomicexchange %lock#, 1u, 0x44u, 0u\n"
+	lockTest = "jump if#\nif#: selection merge after#\nbranch %mine#, yes#, after#\nyes#:\n" + lockHeld
+)
+
+// lockForms release before a break, before the loop's test, and after the loop.
+var lockForms = []string{
+	lockTest + "jump done#\nafter#:\njump next#\nnext#:\njump head#\ndone#:",
+	lockTest + "jump after#\nafter#:\njump next#\nnext#:\nbranch %mine#, done#, head#\ndone#:",
+	"branch %mine#, done#, next#\nnext#:\njump head#\ndone#:\n" + lockHeld,
+}
+
+func (g *generator) locked(s scope) *node {
+	s.lockstep = false
+	return statement(strings.ReplaceAll(lockStart, "LOCKS", g.locks.path)+pick(g, lockForms...),
+		g.word(s, g.anyRegularity(), 1), g.word(s, g.anyRegularity(), 1), pick(g, g.assignment(s), g.effect(s)))
 }
 
 // showVariables adds to the invocation's word of the last buffer, so that running twice shows too.

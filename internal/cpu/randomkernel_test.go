@@ -1,27 +1,25 @@
 package cpu_test
 
-// The declarations of a random kernel, and dispatches for it. Each buffer has a rule
-// of use under which the order of invocations cannot matter.
+// The declarations of a random kernel. Each buffer has a rule of use
+// under which the order of invocations cannot matter.
 
 import (
 	"fmt"
-	"math"
 	"math/rand/v2"
-	"slices"
 	"strings"
 
 	"github.com/weft/weft/internal/collect"
-	"github.com/weft/weft/internal/launch"
 )
 
 // array is a buffer or a variable whose elements have one or more fields.
 type array struct {
-	path              string   // what goes before the index in an access
-	fields            []string // their types
-	nested            bool     // an element is an array, so a computed index can pick the field
-	header            int      // bytes before the elements
-	stride, alignment int
-	elements          int // that the kernel is likely to reach
+	path      string   // what goes before the index in an access
+	fields    []string // their types
+	nested    bool     // an element is an array, so a computed index can pick the field
+	header    int      // bytes before the elements
+	stride    int
+	alignment int
+	elements  int // that the kernel is likely to reach
 
 	// Where each invocation owns elements: the first of them, and how many.
 	own   string
@@ -30,26 +28,33 @@ type array struct {
 
 type generator struct {
 	*rand.Rand
-	size, groups          [3]int
-	cooperates            bool
-	narrow, checks, exact bool // whether it has 8- and 16-bit integers, may fault, and is a Go kernel
-	declarations          []string
-	prologue              []string
-	body                  *node
-	names                 int
+	size, groups [3]int
+	declarations []string
+	prologue     []string
+	body         *node
+	names        int
 
-	buffers   []*array // by binding
-	inputs    []*array // are only read
-	outputs   []*array // have an owner for each element; the last two are alike, and may alias
-	marks     *array   // are only written, with what follows from the address
-	counters  *array   // take one atomic op that commutes, whose result is unused
-	atomic    string
-	records   *array // are appended
-	record    string
-	total     *array
+	// What the kernel may have.
+	cooperates bool
+	narrow     bool // 8- and 16-bit integers
+	exact      bool // it is a Go kernel
+	checks     bool
+	streams    bool // appends and reductions
+
+	buffers  []*array // by binding
+	inputs   []*array // are only read
+	outputs  []*array // have an owner for each element; the last two are alike, and may alias
+	marks    *array   // are only written, with what follows from the address
+	counters *array   // take one atomic op that commutes, whose result is unused
+	locks    *array   // each is followed by the sum that it guards
+	records  *array   // are appended
+	total    *array   // is reduced into
+	locals   []*array
+	shared   *array // has owners too, but anyone may read it between two barriers
+
+	atomic    string // that op
+	record    string // the type of the records
 	reduction collect.Reduction
-	locals    []*array
-	shared    *array // has owners too, but anyone may read it between two barriers
 }
 
 const (
@@ -83,7 +88,7 @@ func (g *generator) invocations() int    { return g.extent(0) * g.extent(1) * g.
 func newGenerator(seed uint64) *generator {
 	g := &generator{Rand: rand.New(rand.NewPCG(seed, 1))}
 	g.cooperates, g.narrow, g.exact = g.oneIn(3), g.oneIn(3), g.oneIn(3)
-	g.checks = g.exact && g.oneIn(2)
+	g.checks, g.streams = g.exact && g.oneIn(2), g.exact && g.oneIn(2)
 	g.chooseGrid()
 	g.declareBuiltIns()
 	g.declareBuffers()
@@ -289,32 +294,11 @@ func (g *generator) declareVariables() {
 		g.declare("global @shared: ptr<Workgroup, array<%s, %d>>", g.element(g.shared, false), max(g.shared.elements-pick(g, 0, 0, 3), 1))
 		g.declare("global @tally: ptr<Workgroup, array<u32, %d>>", sharedWords)
 	}
+	g.declare("type Locks = struct {array<vec2<u32>, stride 8> [offset 0]} [Block]")
+	g.locks = &array{elements: 4, stride: 8, alignment: 4}
+	g.bind(g.locks, "Locks")
 	g.buffers = append(g.buffers, &array{elements: g.invocations(), stride: 4, alignment: 4})
 	g.declare("buffer @final: u32 [DescriptorSet 0, Binding %d]", len(g.buffers)-1)
-}
-
-// number is likely to matter as an index or a bound, or to wrap in the grid.
-func (g *generator) number() uint32 {
-	near := uint32(g.IntN(g.extent(0) + 2))
-	switch g.IntN(16) {
-	case 0:
-		return -near
-	case 1:
-		return 1<<31 - near
-	case 2:
-		return pick(g, g.Uint32(), 1<<31, 1<<31-1, math.MaxUint32, 1<<30, 1<<30-near, 1<<20, 1<<24)
-	case 3, 4:
-		return 1<<g.IntN(10) - uint32(g.IntN(2))
-	case 5:
-		return uint32(pick(g, g.extent(0), g.extent(1), g.invocations(), 257, 300, 1000) - g.IntN(2))
-	case 6:
-		return uint32(g.IntN(g.invocations()))
-	case 7, 8, 9:
-		return near
-	case 10:
-		return 8 * uint32(g.IntN(12))
-	}
-	return uint32(g.IntN(8))
 }
 
 func (g *generator) text() string {
@@ -323,45 +307,4 @@ func (g *generator) text() string {
 	exact := map[bool]string{true: ", exact"}[g.exact]
 	return fmt.Sprintf("%s\nentry @main [LocalSize %d %d %d%s]\nfunc @main() {\n%s\n%sreturn\n}\n", strings.Join(g.declarations, "\n"),
 		g.size[0], g.size[1], g.size[2], exact, strings.Join(g.prologue, "\n"), p.String())
-}
-
-// dispatch makes up the data. Unless ragged is set, each buffer ends with a whole element.
-func (g *generator) dispatch(ragged bool) launch.Dispatch {
-	words := func(n int) []byte {
-		list := make([]uint32, n)
-		for i := range list {
-			if list[i] = g.number(); i%5 == 4 {
-				list[i] = pick(g, list[i], math.Float32bits(float32(g.IntN(100))/8-3))
-			}
-		}
-		return bytesOf(list...)
-	}
-	var buffers [][]byte
-	for _, a := range g.buffers {
-		elements := a.elements
-		if g.oneIn(5) {
-			elements = pick(g, 0, 1, g.IntN(elements), max(elements-1, 0))
-		}
-		// An address that is no more aligned than it need be tells runGuarded so.
-		size := a.header + elements*a.stride
-		data := words(size/4 + 2)[a.alignment:][:size]
-		if ragged && g.oneIn(2) {
-			data = data[:max(len(data)-pick(g, 1, 2, 4, 8, 14, 36), 0)]
-		}
-		buffers = append(buffers, data)
-	}
-	if twin := slices.Index(g.buffers, g.outputs[2]); g.oneIn(2) {
-		buffers[twin] = buffers[twin-1]
-	}
-	d := dispatchOf(0, buffers...)
-	d.Push = append(words(pushWords), bytesOf(pick(g, 0, 0, 1, 13, -uint32(g.IntN(50)), g.number()), g.Uint32(), g.Uint32(), g.Uint32())...)
-	if g.oneIn(10) {
-		d.Push = d.Push[:4*g.IntN(pushWords)]
-	}
-	d.Groups, d.Threads = [3]uint32{uint32(g.groups[0]), uint32(g.groups[1]), uint32(g.groups[2])}, 1+g.IntN(2)
-	for axis := range d.Size {
-		d.Size[axis] = uint32(g.extent(axis) - pick(g, 0, g.IntN(g.size[axis])))
-	}
-	d.Buffers[slices.Index(g.buffers, g.records)].Appended = pick[uint64](g, 0, 0, 3, 25)
-	return *d
 }

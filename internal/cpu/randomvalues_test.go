@@ -97,8 +97,8 @@ func (g *generator) word(s scope, r regularity, depth int) *node {
 	case kind < 18:
 		return g.loadFrom(pick(g, g.inputs...), x, other(min(r, steady)))
 	case kind < 19 && r != strided:
-		real := g.float(s, r, depth-1)
-		return pick(g, bitsOf(real), word("ftos $0", real), word("ftou $0", real))
+		f := g.float(s, r, depth-1)
+		return pick(g, bitsOf(f), word("ftos $0", f), word("ftou $0", f))
 	}
 	return either(pick(g, "iadd", "isub", "xor", "imul", "umulhi", "smulhi", "udiv", "umin", "smax", "and"), other(r))
 }
@@ -177,12 +177,12 @@ func (g *generator) fits(s scope, r regularity, depth int) *node {
 }
 
 // point gives the text that sets %p# to a field of an element, and the field's type.
-// A nested array is indexed by the operand inner, or by a constant.
-func (g *generator) point(a *array, index, inner string) (text, typ string) {
+// A nested array is indexed by the child $1, or by a constant.
+func (g *generator) point(a *array, index string) (text, typ string) {
 	field := g.IntN(len(a.fields))
 	switch {
 	case a.nested && g.oneIn(2):
-		return fmt.Sprintf("%%j# = urem %s, %du\n%%p# = access %s, %s, %%j#\n", inner, len(a.fields)+g.IntN(2), a.path, index), a.fields[0]
+		return fmt.Sprintf("%%j# = urem $1, %du\n%%p# = access %s, %s, %%j#\n", len(a.fields)+g.IntN(2), a.path, index), a.fields[0]
 	case len(a.fields) > 1:
 		return fmt.Sprintf("%%p# = access %s, %s, %d\n", a.path, index, field), a.fields[field]
 	}
@@ -205,7 +205,7 @@ func (g *generator) loadFrom(a *array, index, inner *node) *node {
 	} else if a.elements <= 70 && g.oneIn(2) {
 		index = word(fmt.Sprintf("urem $0, %du", a.elements+g.IntN(2)), index)
 	}
-	text, typ := g.point(a, "$0", "$1")
+	text, typ := g.point(a, "$0")
 	return word(text+loadOf(typ), index, inner)
 }
 
@@ -215,7 +215,7 @@ func (g *generator) pointAtOwn(a *array) (text, typ string) {
 	if g.oneIn(4) {
 		slot = fmt.Sprintf("%%s# = urem $0, %du\n%%i# = iadd %s, %%s#\n", a.slots, a.own)
 	}
-	text, typ = g.point(a, "%i#", "$1")
+	text, typ = g.point(a, "%i#")
 	return slot + text, typ
 }
 

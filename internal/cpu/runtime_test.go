@@ -238,7 +238,7 @@ return`), cpu.Options{Check: true})
 
 // TestWidestGrid has ids up to the last that 32 bits hold.
 func TestWidestGrid(t *testing.T) {
-	if *numSeeds <= 1000 {
+	if !thorough() {
 		t.Skip("it takes some seconds; ask for more than 1000 kernels")
 	}
 	kernel := mustCompile(t, kernelText(3, `%shifted = iadd %x, 40u
