@@ -138,7 +138,7 @@ func TestKernelsMatchGo(t *testing.T) {
 		"Ordered": kernels.Ordered, "Lane": kernels.Lane, "LeavingLoops": kernels.LeavingLoops, "Ranges": kernels.Ranges, "Labels": kernels.Labels,
 		"Switches": kernels.Switches, "Order": kernels.Order, "Records": kernels.Records, "Methods": kernels.Methods, "Pointers": kernels.Pointers,
 		"Slices": kernels.Slices, "Tables": kernels.Tables, "Ids": kernels.Ids, "Barriers": kernels.Barriers, "Atomics": kernels.Atomics,
-		"Collectors": kernels.Collectors, "Generics": kernels.Generics,
+		"Collectors": kernels.Collectors, "Generics": kernels.Generics, "DeadEnds": kernels.DeadEnds,
 	} {
 		onEachDevice(t, name, func(t *testing.T, k *weft.Kernel) {
 			size := k.EntryPoint().WorkgroupSize

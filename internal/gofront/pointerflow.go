@@ -39,6 +39,7 @@ type pointerSolver struct {
 	sets     map[ir.Value]*nodeSet
 	contents map[*root]*nodeSet
 	phis     []ir.Value
+	searched int // the phis whose arguments have sets
 	changed  bool
 }
 
@@ -59,11 +60,7 @@ func (c *compiler) resolvePointers() {
 		for _, f := range c.flows {
 			s.follow(f)
 		}
-		for i := 0; i < len(s.phis); i++ { // following one finds more
-			for _, arg := range c.Args(s.phis[i]) {
-				s.grow(s.set(s.phis[i]), *s.set(arg)...)
-			}
-		}
+		s.followPhis()
 	}
 	s.checkLifetimes()
 	targets := make([][]uint32, len(c.deferred))
@@ -131,6 +128,20 @@ func (s *pointerSolver) follow(f flow) {
 	case flowsStore:
 		for _, node := range s.nodesOf(f.to, f.shape) {
 			s.grow(s.content(node), *s.set(f.from)...)
+		}
+	}
+}
+
+// followPhis finds phis from their uses backwards, and then follows them forwards, so that a long chain takes one round.
+func (s *pointerSolver) followPhis() {
+	for ; s.searched < len(s.phis); s.searched++ {
+		for _, arg := range s.Args(s.phis[s.searched]) {
+			s.set(arg)
+		}
+	}
+	for _, phi := range slices.Backward(s.phis) {
+		for _, arg := range s.Args(phi) {
+			s.grow(s.set(phi), *s.set(arg)...)
 		}
 	}
 }

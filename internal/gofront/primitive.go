@@ -66,11 +66,11 @@ func whyNoBody(fn *types.Func, d *decl) string {
 
 func (c *compiler) primitive(fn *types.Func, args []*place) []value {
 	op := primitiveOp(fn)
-	switch {
-	case op == ir.OpBarrier:
+	switch op {
+	case ir.OpBarrier:
 		gokernel.Barrier(&c.Builder)
 		return nil
-	case op == ir.OpAppend || op == ir.OpReduce:
+	case ir.OpAppend, ir.OpReduce:
 		c.collect(op, c.indirect(args[0], c.pos), args[1])
 		return nil
 	}

@@ -228,3 +228,67 @@ func Order(t lane.Thread, ints []int32) {
 	put(v[13:], a+2*b+3*c, r.log, pair{B: r.note(1), A: r.note(2)}.A)
 	v[0] = r.log
 }
+
+func spin() int {
+	for {
+	}
+}
+
+func fail() (int, bool) { panic("never") }
+
+func sign(x int) int {
+	switch {
+	case x < 0:
+		return -1
+	default:
+		return min(x, 1)
+	}
+}
+
+// DeadEnds has code that nothing reaches, and calls that never return, none of which run.
+//
+//weft:kernel
+func DeadEnds(t lane.Thread, ints []int) {
+	v := row(t, ints)
+	s := v[:4]
+	for never := v[0] > 1000; never; v[0] = spin() {
+		s = v[1:]
+	}
+	for i := 0; v[1] > 1000 && spin() > 0; i++ {
+		s[i]++
+	}
+	switch v[2] {
+	case 1000:
+		v[0] = spin() + sign(s[spin()])
+	case 1001:
+		if n, ok := fail(); ok {
+			s = v[n:]
+		}
+	case 1002:
+		for range spin() {
+			s = s[1:]
+		}
+	case 1003:
+		switch spin() {
+		case 1:
+			fallthrough
+		case 2:
+		}
+	}
+	for false {
+		s = nil
+	}
+	for range 0 {
+		return
+	}
+	for _, x := range s {
+		if v[8] += sign(x); true {
+			continue
+		}
+		s[0] = 0
+	}
+	for s[1] < 0 {
+		return
+	}
+	s[2] = 7
+}
