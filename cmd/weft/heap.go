@@ -12,13 +12,13 @@ import (
 
 const (
 	heapFloor    = 32 << 20
-	workerFloor  = 16 << 20
-	batchFloor   = 192 << 20 // however many workers there are
+	workerGrowth = 8 << 20
+	mostGrowth   = 192 << 20 // however many workers there are
 	runtimeFloor = 4 << 20   // the runtime's own, at a percent of 100; it grows with the percent
 )
 
-// floor, if it is higher, takes the place of heapFloor.
-var floor atomic.Uint64
+// batchGrowth, if not 0, is how far the heap grows between collections.
+var batchGrowth atomic.Uint64
 
 // keepHeapFloor lets the heap reach heapFloor before it is collected, so that a
 // small compile is never interrupted. A larger heap is collected as usual. The
@@ -29,11 +29,12 @@ func keepHeapFloor() {
 	}
 }
 
-// raiseHeapFloor suits the heap to a batch, whose workers each leave much garbage and keep little.
-func raiseHeapFloor(workers int) {
+// paceForBatch suits the collector to workers that each leave much garbage and keep
+// little. More room would cost more in fresh pages than it saves in collections.
+func paceForBatch(workers int) {
 	if _, chosen := os.LookupEnv("GOGC"); !chosen {
-		floor.Store(uint64(min(max(workers*workerFloor, heapFloor), batchFloor)))
-		warmHeap()
+		batchGrowth.Store(uint64(min(workers*workerGrowth, mostGrowth)))
+		debug.SetGCPercent(gcPercent(0))
 	}
 }
 
@@ -48,6 +49,8 @@ func pace(liveBytes uint64) {
 
 // gcPercent returns the growth that takes a heap to the floor, and at least Go's default.
 func gcPercent(liveBytes uint64) int {
-	goal := max(floor.Load(), heapFloor)
-	return min(max(int(100*goal/max(liveBytes, 1<<20))-100, 100), int(100*goal/runtimeFloor))
+	if growth := batchGrowth.Load(); growth != 0 {
+		return max(int(100*growth/max(liveBytes, runtimeFloor)), 100)
+	}
+	return min(max(int(100*heapFloor/max(liveBytes, 1<<20))-100, 100), 100*heapFloor/runtimeFloor)
 }

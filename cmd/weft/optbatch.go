@@ -18,7 +18,7 @@ import (
 )
 
 const (
-	fewFiles = 64                     // too few to repay preparing the heap
+	fewFiles = 8                      // so few leave the collector as it is
 	windDown = 200 * time.Millisecond // how long an interrupted batch waits for files that are half written
 )
 
@@ -39,7 +39,7 @@ func (o *optimizer) files(ctx context.Context) error {
 	b := batch{optimizer: o, outcomes: make([]*outcome, len(o.inputs)), bar: newProgress(o.stderr, len(o.inputs))}
 	count := min(cmp.Or(o.threads, runtime.GOMAXPROCS(0)), len(o.inputs))
 	if len(o.inputs) > fewFiles {
-		raiseHeapFloor(count)
+		paceForBatch(count)
 	}
 	stopped := make(chan struct{})
 	go func() {

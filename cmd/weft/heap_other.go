@@ -1,6 +1,0 @@
-//go:build !linux
-
-package main
-
-// warmHeap has nothing to ask of this system.
-func warmHeap() {}
