@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"path/filepath"
+	"strings"
 
 	"github.com/weft/weft"
 	"github.com/weft/weft/internal/gofront"
@@ -26,7 +27,7 @@ func readInput(ctx context.Context, path string) (input, error) {
 	}
 	var in input
 	if err := await(ctx, func() (err error) {
-		if filepath.Ext(path) == ".go" {
+		if strings.EqualFold(filepath.Ext(path), ".go") {
 			in.source, err = gofront.FromFile(ctx, path)
 		} else {
 			in.binary, err = shaderfile.Read(ctx, path)
