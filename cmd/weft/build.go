@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"path/filepath"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -27,11 +28,11 @@ func buildCommand() *cobra.Command {
 			switch {
 			case len(args) != 1:
 				return errors.New("name one .go file")
-			case filepath.Ext(args[0]) != ".go":
+			case !strings.EqualFold(filepath.Ext(args[0]), ".go"):
 				return errors.New("the kernel has to be a .go file: for SPIR-V, use weft opt")
 			case b.output == "" && !b.layout:
 				return errors.New("name the output with -o, or ask only for --layout")
-			case filepath.Ext(b.output) == ".go":
+			case strings.EqualFold(filepath.Ext(b.output), ".go"):
 				return errors.New("the output is SPIR-V, so it cannot be a .go file")
 			}
 			return nil
