@@ -292,7 +292,7 @@ func (g *generator) loop(s scope) *node {
 }
 
 const (
-	lockStart = "%i# = and $0, 3u\n%lock# = access LOCKS, %i#, 0\n%sum# = access LOCKS, %i#, 1\njump head#\nhead#: loop merge done# continue next#\n" +
+	lockStart = "%i# = and $0, 3u\n%lock# = access LOCKS, %i#, 0\n%sum# = access LOCKS, %i#, 1\njump head#\nhead#: loop merge done# continue retry#\n" +
 		"%held# = atomiccompareexchange %lock#, 1u, 0x48u, 0x42u, 1u, 0u\n%mine# = ieq %held#, 0u\n"
 	lockHeld = "%o# = load %sum#\n$2\n%n# = iadd %o#, $1\nstore %sum#, %n#\n%r# = atomicexchange %lock#, 1u, 0x44u, 0u\n"
 	lockTest = "jump if#\nif#: selection merge after#\nbranch %mine#, yes#, after#\nyes#:\n" + lockHeld
@@ -300,9 +300,9 @@ const (
 
 // lockForms release before a break, before the loop's test, and after the loop.
 var lockForms = []string{
-	lockTest + "jump done#\nafter#:\njump next#\nnext#:\njump head#\ndone#:",
-	lockTest + "jump after#\nafter#:\njump next#\nnext#:\nbranch %mine#, done#, head#\ndone#:",
-	"branch %mine#, done#, next#\nnext#:\njump head#\ndone#:\n" + lockHeld,
+	lockTest + "jump done#\nafter#:\njump retry#\nretry#:\njump head#\ndone#:",
+	lockTest + "jump after#\nafter#:\njump retry#\nretry#:\nbranch %mine#, done#, head#\ndone#:",
+	"branch %mine#, done#, retry#\nretry#:\njump head#\ndone#:\n" + lockHeld,
 }
 
 func (g *generator) locked(s scope) *node {
