@@ -69,6 +69,9 @@ func Compile(m *ir.Module, entry *ir.EntryPoint, options Options) (*Kernel, erro
 	c.FastMath = c.FastMath && !strict
 	entry.Exact = !m.RunsWholeGroups(entry) // before the optimizer removes what decides it
 	m.EntryPoints = []*ir.EntryPoint{entry}
+	if c.CheckBounds {
+		lower.InsertBoundsChecks(m)
+	}
 	if err := c.optimize(m, opt.BeforeLowering); err != nil {
 		return nil, err
 	}

@@ -50,9 +50,6 @@ func sizeOf(t ir.Type) uint32 {
 
 // locate fails for a scalar that is out of bounds whatever happens.
 func (l *lowering) locate(p pointer) (at place, found bool) {
-	for _, b := range p.bounds {
-		l.check(b.kind, l.op(ir.OpULt, ir.Bool, b.index, b.length), b.index, b.length)
-	}
 	if p.outside || p.offset >= launch.MaxBufferBytes {
 		return at, false
 	}

@@ -25,24 +25,16 @@ func encloseCriticalSections(f *ir.Func) {
 
 // encloseOne widens one loop that takes a lock, and reports whether there was one.
 func encloseOne(f *ir.Func, dom *cfg.DomTree, loops *cfg.Loops) bool {
-	var atomics []ir.Value
 	for _, b := range loops.Order() {
-		for _, v := range f.Block(b).Insts {
-			if f.Op(v) == ir.OpAtomicAt && f.Address(v).Atomic != ir.OpAtomicLoad {
-				atomics = append(atomics, v)
-			}
-		}
-	}
-	for i, take := range atomics {
-		spin := loops.Of(f.BlockOf(take))
-		if loops.Parent(spin) == 0 { // that is the loop over chunks
+		if loops.Parent(loops.Of(b)) == 0 { // that is the loop over chunks
 			continue
 		}
-		for _, release := range atomics[i+1:] {
-			at := f.BlockOf(release)
-			if loops.Of(at) == loops.Parent(spin) && sameWord(f, take, release) && dom.Dominates(loops.Header(spin), at) &&
-				!meetsOnTheWay(f, loops, spin, release) {
-				leadBack(f, loops.Header(spin), release)
+		for _, take := range f.Block(b).Insts {
+			if f.Op(take) != ir.OpAtomicAt {
+				continue
+			}
+			if release := lastRelease(f, dom, loops, take); release != 0 {
+				leadBack(f, loops.Header(loops.Of(b)), release)
 				return true
 			}
 		}
@@ -50,22 +42,41 @@ func encloseOne(f *ir.Func, dom *cfg.DomTree, loops *cfg.Loops) bool {
 	return false
 }
 
-func sameWord(f *ir.Func, a, b ir.Value) bool {
-	x, y := f.Address(a), f.Address(b)
-	x.Atomic = y.Atomic
-	return x == y && f.Arg(a, 0) == f.Arg(b, 0)
-}
-
-// meetsOnTheWay reports whether invocations may have to meet between the start of a loop and v.
-func meetsOnTheWay(f *ir.Func, loops *cfg.Loops, l cfg.Loop, v ir.Value) bool {
-	for _, b := range loops.Order()[loops.Index(loops.Header(l)):] {
-		for _, x := range f.Block(b).Insts {
-			if x == v || f.Effects(x)&ir.Convergent != 0 {
-				return x != v
+// lastRelease returns the last write that may undo take, between the end of its
+// loop and the next place where invocations meet or spin; or 0.
+func lastRelease(f *ir.Func, dom *cfg.DomTree, loops *cfg.Loops, take ir.Value) (release ir.Value) {
+	spin := loops.Of(f.BlockOf(take))
+	header, outer := loops.Header(spin), loops.Parent(spin)
+	for _, b := range loops.Order()[loops.Index(header):] {
+		if !dom.Dominates(header, b) || !loops.Contains(outer, b) {
+			break
+		}
+		for _, v := range f.Block(b).Insts {
+			switch inSpin := loops.Contains(spin, b); {
+			case f.Effects(v)&ir.Convergent != 0, !inSpin && loops.Of(b) != outer && f.Op(v) == ir.OpAtomicAt && mayRelease(f, take, v):
+				return release
+			case loops.Of(b) == outer && mayRelease(f, take, v):
+				release = v
 			}
 		}
 	}
-	return false
+	return release
+}
+
+// mayRelease is sure of a write to the very word. It takes any write to the same
+// memory if take uses a constant, as a lock does and a loop that accumulates does not.
+func mayRelease(f *ir.Func, take, v ir.Value) bool {
+	if f.Op(v) != ir.OpStoreAt && (f.Op(v) != ir.OpAtomicAt || f.Address(v).Atomic == ir.OpAtomicLoad) {
+		return false
+	}
+	lock, written := f.Address(take), f.Address(v)
+	switch written.Atomic = lock.Atomic; lock.Atomic {
+	case ir.OpAtomicCompareExchange, ir.OpAtomicExchange, ir.OpAtomicOr:
+		if operands := f.Args(take); f.Op(operands[len(operands)-1]) == ir.OpConst {
+			return written.Space == lock.Space && written.Buffer == lock.Buffer
+		}
+	}
+	return written == lock && f.Arg(take, 0) == f.Arg(v, 0)
 }
 
 // leadBack ends a block after v, with a branch that seems to lead to a header.

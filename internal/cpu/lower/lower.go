@@ -24,7 +24,7 @@ const (
 // Options steer lowering.
 type Options struct {
 	FastMath bool
-	// CheckBounds reports each access that is out of bounds as a fault.
+	// CheckBounds reports each access past the end of a buffer as a fault. See [InsertBoundsChecks] for the rest.
 	CheckBounds bool
 	// Ragged checks each word against the end of its buffer. Without it, there is
 	// one check for each index into a runtime array, which is right only for buffers
@@ -249,7 +249,7 @@ const everyMemory = uint32(spv.MemorySemanticsAcquireRelease | spv.MemorySemanti
 func (l *lowering) newLeaves(t ir.Type) []ir.Leaf {
 	m := l.source.Module
 	if m.Leaves(t) > maxValueLeaves {
-		l.fail("a value with more than %d scalars is handled as a whole", maxValueLeaves)
+		l.fail("a value with more than %d scalars is loaded or copied as a whole: copy its elements in a loop", maxValueLeaves)
 		return nil
 	}
 	l.types = m.AppendLeafTypes(l.types[:0], t)

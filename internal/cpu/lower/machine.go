@@ -5,6 +5,7 @@ package lower
 
 import (
 	"fmt"
+	"math"
 
 	"github.com/weft/weft/internal/fmath"
 	"github.com/weft/weft/internal/ir"
@@ -86,6 +87,9 @@ func (l *lowering) primitive(op ir.Op, t ir.Type, args []ir.Value) ir.Value {
 	case ir.OpFindLSB:
 		return l.highestBit(l.op(ir.OpAnd, ir.U32, x, l.op(ir.OpINeg, ir.U32, x)))
 	}
+	if power := l.smallPower(op, args); power != 0 {
+		return power
+	}
 	info := op.Info()
 	function := info.Math
 	if function == nil {
@@ -100,6 +104,24 @@ func (l *lowering) primitive(op ir.Op, t ir.Type, args []ir.Value) ir.Value {
 	result := function(mathEmitter{l}, fmath.Word(args[0]), fmath.Word(args[len(args)-1]))
 	l.With = outer
 	return l.as(t, ir.Value(result))
+}
+
+// smallPower multiplies out pow(x, n) for fast math, whose own pow takes no negative x. It is 0 for all else.
+func (l *lowering) smallPower(op ir.Op, args []ir.Value) ir.Value {
+	const most = 8
+	if op != ir.OpPow || !l.FastMath || l.With&ir.NoContraction != 0 {
+		return 0
+	}
+	bits, known := l.ScalarBits(args[1])
+	n := ir.F32.Float(bits)
+	if !known || n < 1 || n > most || n != math.Trunc(n) {
+		return 0
+	}
+	power := args[0]
+	for range int(n) - 1 {
+		power = l.op(ir.OpFMul, ir.F32, power, args[0])
+	}
+	return power
 }
 
 func (l *lowering) bitCount(x ir.Value) ir.Value {

@@ -33,7 +33,6 @@ type pointer struct {
 	reach   uint64   // the most that the terms of sized types can add
 	valid   ir.Value // that each of those is within its length; 0 if there is none
 	outside bool     // a constant index is not
-	bounds  []bound  // what to report, with Options.CheckBounds
 	element element  // of a runtime array, if its stride is not 0
 }
 
@@ -41,12 +40,6 @@ type pointer struct {
 type term struct {
 	index  ir.Value
 	stride uint32
-}
-
-// bound is an index and the length that it must be below.
-type bound struct {
-	index, length ir.Value
-	kind          launch.FaultKind
 }
 
 // element is an element of the runtime array that starts at an offset in its buffer.
@@ -63,6 +56,7 @@ func (l *lowering) declareGlobal(v ir.Value) {
 	switch storage := m.Storage(g); storage {
 	case spv.StorageClassStorageBuffer, spv.StorageClassUniform:
 		if m.Kind(p.pointee) != ir.KindStruct {
+			l.current = l.firstUse(v)
 			l.fail("%s: arrays of descriptors are not supported", nameOf(info))
 		}
 		p.space, p.buffer, p.decorated = ir.SpaceBuffer, l.bufferFor(info), true
@@ -210,9 +204,7 @@ func (l *lowering) follow(p pointer, index ir.Value) pointer {
 	if t.IsSigned() {
 		kind = launch.FaultIndex
 	}
-	if count, sized := l.source.Module.NumParts(p.pointee); sized && l.CheckBounds {
-		p.bounds = append(slices.Clip(p.bounds), bound{word, l.word(uint32(min(count, maxUint32))), kind})
-	} else if !sized {
+	if l.source.Module.Kind(p.pointee) == ir.KindRuntimeArray {
 		p.element.kind = kind
 	}
 	if bits, known = l.ScalarBits(word); known {

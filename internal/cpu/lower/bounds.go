@@ -1,0 +1,80 @@
+package lower
+
+import (
+	"slices"
+
+	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/launch"
+	"github.com/weft/weft/internal/spv"
+)
+
+// InsertBoundsChecks is the half of [Options.CheckBounds] that precedes the optimizer,
+// which would promote or drop the very accesses that are at fault. It checks each
+// index into something of a fixed size wherever the pointer is put to use, and keeps
+// loads from buffers alive until lowering can check them against their buffer's end.
+func InsertBoundsChecks(m *ir.Module) {
+	for f := range m.Funcs() {
+		for at, info := range f.Blocks() {
+			b, insts := ir.Builder{Func: f, At: at}, info.Insts
+			info.Insts = nil
+			for _, v := range insts {
+				if in := f.Inst(v); in.Op != ir.OpAccess && in.Op != ir.OpCopy && f.Effects(v)&ir.DebugOnly == 0 {
+					b.Source = in.Source
+					args := slices.Clone(f.Args(v))
+					if in.Op == ir.OpCopyMemory { // it reads before it writes
+						slices.Reverse(args)
+					}
+					for _, a := range args {
+						checkChain(&b, a)
+					}
+					keepLoad(f, v)
+				}
+				info.Insts = append(info.Insts, v)
+			}
+		}
+	}
+}
+
+func checkChain(b *ir.Builder, pointer ir.Value) {
+	var links []ir.Value
+	for ; b.Op(pointer) == ir.OpAccess || b.Op(pointer) == ir.OpCopy; pointer = b.Arg(pointer, 0) {
+		links = append(links, pointer)
+	}
+	m := b.Module
+	for _, link := range slices.Backward(links) {
+		t := m.Elem(b.Type(b.Arg(link, 0)))
+		for _, index := range slices.Clone(b.Args(link)[1:]) {
+			constant, known := b.ScalarBits(index)
+			if count, sized := m.NumParts(t); sized && !(known && constant < count && constant < b.Type(index).SignBit()) {
+				checkIndex(b, index, min(count, maxUint32))
+			}
+			t = m.Part(t, uint32(constant))
+		}
+	}
+}
+
+func checkIndex(b *ir.Builder, index ir.Value, count uint64) {
+	kind, widen := launch.FaultUnsignedIndex, ir.OpUConvert
+	if b.Type(index).IsSigned() {
+		kind, widen = launch.FaultIndex, ir.OpSConvert
+	}
+	if b.Type(index).Bits() != 32 {
+		index = b.Emit(widen, ir.U32, index)
+	}
+	length := b.Splat(ir.U32, count)
+	b.EmitImm(ir.OpCheck, ir.Void, ir.Imm(kind), b.Emit(ir.OpULt, ir.Bool, index, length), index, length)
+}
+
+func keepLoad(f *ir.Func, v ir.Value) {
+	in, m := f.Inst(v), f.Module
+	if in.Op != ir.OpLoad && in.Op != ir.OpCopyMemory {
+		return
+	}
+	source := f.Args(v)[len(f.Args(v))-1]
+	if storage := m.Type(f.Type(source)).Storage; storage == spv.StorageClassStorageBuffer || storage == spv.StorageClassUniform {
+		access := m.Access(in.Imm)
+		access.Mask |= spv.MemoryAccessVolatile
+		in.Imm = m.AddAccess(access)
+		f.SetInst(v, in)
+	}
+}
