@@ -40,6 +40,9 @@ type Param struct {
 	Name string
 	Role Role
 	Type *Type // of an element, a record, a reduced value, a shared variable or a uniform
+	// Copied marks a slice that Go's copy reads or writes. Which way round that has to
+	// go depends on where two such slices start, which the kernel cannot see.
+	Copied bool
 }
 
 // Role says what a parameter is.

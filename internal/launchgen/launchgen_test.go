@@ -189,7 +189,12 @@ func halve(t ln.Thread, out []float32) { out[0] = half(Meters(1)) }`)
 
 // The launchers that version 1 wrote are fresh for ever, whatever this release would write.
 func TestOldOutputIsNotStale(t *testing.T) {
-	module{T: t}.wantError(Check(t.Context(), "../stored/version1"), "")
+	old, m := module{t, "../stored/version1"}, module{t, t.TempDir()}
+	m.write(FileName, old.read("launchers.go"))
+	m.write("kernels.go", old.read("kernels.go"))
+	m.edit("kernels.go", "// Its workgroup is 8.", "//weft:kernel size=8")
+	m.edit("kernels.go", "// Its workgroup is 4 by 2.", "//weft:kernel size=4,2")
+	m.wantError(Check(t.Context(), m.dir), "")
 }
 
 func TestRegenerating(t *testing.T) {

@@ -9,7 +9,7 @@ package stored
 //	            for an array: its length, and its element's type
 //	            for a struct: its name, how many fields it has, and each one's name and type
 //	number    how many parameters follow
-//	param...  its name, its gokernel.Role, and its type
+//	param...  its name, its gokernel.Role, plus 64 if it is Copied, and its type
 //
 // A type's parts come before it. Offsets and sizes follow from Go's rules for 64-bit machines.
 
@@ -21,6 +21,8 @@ import (
 	"github.com/weft/weft/internal/gokernel"
 	"github.com/weft/weft/internal/launch"
 )
+
+const copiedFlag = 64
 
 func appendNumber(data []byte, n int) []byte { return binary.AppendUvarint(data, uint64(n)) }
 
@@ -34,7 +36,11 @@ func appendKernel(data []byte, k *gokernel.Kernel) []byte {
 	types := typeTable{places: map[*gokernel.Type]int{}}
 	params := appendNumber(nil, len(k.Params))
 	for _, p := range k.Params {
-		params = appendNumber(appendNumber(appendString(params, p.Name), int(p.Role)), types.add(p.Type))
+		role := int(p.Role)
+		if p.Copied {
+			role |= copiedFlag
+		}
+		params = appendNumber(appendNumber(appendString(params, p.Name), role), types.add(p.Type))
 	}
 	return append(append(appendNumber(data, len(types.places)), types.data...), params...)
 }
@@ -116,6 +122,7 @@ func (r *reader) kernel() *gokernel.Kernel {
 	}
 	for range r.count() {
 		p := gokernel.Param{Name: r.string(), Role: gokernel.Role(r.number(math.MaxUint8)), Type: r.knownType()}
+		p.Role, p.Copied = p.Role&^copiedFlag, p.Role&copiedFlag != 0
 		if err := p.Validate(); err != nil {
 			r.fail(err)
 		}

@@ -184,7 +184,7 @@ func TestBadTextIsAClearError(t *testing.T) {
 
 // FuzzDecode gets past the checksum. What opens has to verify, and nothing may panic.
 func FuzzDecode(f *testing.F) {
-	launchers, err := os.ReadFile("version1/weft_gen.go")
+	launchers, err := os.ReadFile("version1/launchers.go")
 	if err != nil {
 		f.Fatal(err)
 	}
@@ -204,4 +204,13 @@ func FuzzDecode(f *testing.F) {
 			t.Fatal("a module came with the error")
 		}
 	})
+}
+
+func TestCopiedSlicesSurvive(t *testing.T) {
+	m := compile(t)
+	m.Kernels[0].Params[1].Copied = true
+	got := decode(t, encode(t, m, 0)).Kernels[0].Params
+	if got[0].Copied || !got[1].Copied || got[1].Role != gokernel.Slice {
+		t.Errorf("got %+v", got)
+	}
 }

@@ -1,5 +1,5 @@
 // Package version1 is what a user committed when the stored format had version 1.
-// Its launchers must build and run with every release, so never generate them again.
+// Its launchers must build and run with every release, so nothing is marked for weft gen.
 package version1
 
 import (
@@ -29,7 +29,7 @@ var squares = [...]uint16{0, 1, 4, 9, 16, 25, 36, 49}
 
 // Sift changes the items, and gathers some of them.
 //
-//weft:kernel size=8
+// Its workgroup is 8.
 func Sift(t lane.Thread, rule Rule, items []Item, kept *lane.Append[Item], total *lane.Sum[float32], least *lane.Min[int32], most *lane.Max[uint32]) {
 	item := &items[t.Global.X]
 	item.At = item.At.Scale(rule.Scale)
@@ -56,7 +56,7 @@ search:
 
 // Turn reverses each tile of an image, and counts its odd pixels.
 //
-//weft:kernel size=4,2
+// Its workgroup is 4 by 2.
 func Turn(t lane.Thread, width int, pixels, odd []uint32, tile *lane.Shared[[8]uint32]) {
 	at := t.Global.Y*width + t.Global.X
 	tile.Value[t.Index] = pixels[at]

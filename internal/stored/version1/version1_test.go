@@ -10,19 +10,27 @@ import (
 	"testing"
 
 	"github.com/weft/weft"
+	"github.com/weft/weft/internal/launchgen"
 	"github.com/weft/weft/lane"
 )
 
 var devices = map[string]weft.Device{"cpu": weft.CPU, "interpreter": weft.Interpreter}
 
 func TestLaunchersWereNotGeneratedAgain(t *testing.T) {
-	text, err := os.ReadFile("weft_gen.go")
+	text, err := os.ReadFile("launchers.go")
 	if err != nil {
 		t.Fatal(err)
 	}
 	const want = "6c6e6096809ecc01b1da00dabdddac6e6548304e7dc5aa10cd5fe58b108006a9"
 	if got := fmt.Sprintf("%x", sha256.Sum256([]byte(strings.ReplaceAll(string(text), "\r", "")))); got != want {
-		t.Errorf("weft_gen.go has changed, and now has the hash %s: restore it", got)
+		t.Errorf("launchers.go has changed, and now has the hash %s: restore it", got)
+	}
+}
+
+func TestGenFindsNothingHere(t *testing.T) {
+	_, missing := os.Stat(launchgen.FileName)
+	if err := launchgen.Check(t.Context(), "."); err != nil || missing == nil {
+		t.Errorf("weft gen would write here (%v)", err)
 	}
 }
 
