@@ -279,6 +279,11 @@ func (a *argument) copyToRoom(size int) {
 }
 
 func (c *call) finish() error {
+	if c.inGo != nil {
+		if err := c.checkApart(); err != nil {
+			return err
+		}
+	}
 	for i := range c.params {
 		p, given := &c.params[i], &c.given[i]
 		switch {

@@ -119,6 +119,21 @@ func (c *call) isTaken(arg *gokernel.Argument) bool {
 	return false
 }
 
+func (c *call) checkApart() error {
+	passed := c.inGo.passed
+	for i := range passed {
+		p := &passed[i]
+		for j := 0; j < len(passed) && p.NeedsApart(); j++ {
+			if q := &passed[j]; j != i && q.Role.IsBinding() {
+				if err := gokernel.CheckApart(&p.Param, &q.Param, c.given[p.index].data, c.given[q.index].data); err != nil {
+					return err
+				}
+			}
+		}
+	}
+	return nil
+}
+
 func (p *goParam) checkType(elem reflect.Type) error {
 	if elem == nil || p.matched.Load() == any(elem) {
 		return nil

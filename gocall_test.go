@@ -8,6 +8,7 @@ import (
 	"os"
 	"slices"
 	"strconv"
+	"strings"
 	"testing"
 	"unsafe"
 
@@ -295,4 +296,35 @@ func TestPixels(t *testing.T) {
 		_, err := weft.Pixels[uint32](bad)
 		wantError(t, err, want)
 	}
+}
+
+func TestGoOverlaps(t *testing.T) {
+	onEachDevice(t, func(t *testing.T, device weft.Device) {
+		k := goKernel(t, device, "//weft:kernel\nfunc K(t lane.Thread, to, from, other []int32, list *lane.Append[int32]) { copy(to, from); list.Append(other[0]) }")
+		v := make([]int32, 8)
+		for i, c := range []struct {
+			to, from, other, list []int32
+			want                  string
+		}{
+			{v[:2], v[2:4], v[4:6], v[6:], ""},
+			{v[:2], v[:4], v[1:6], v[6:], ""},
+			{v[1:4], v[:4], v[4:6], v[6:], "parameters to and from overlap"},
+			{v[:2], v[2:4], v[4:7], v[6:], "parameters list and other overlap"},
+		} {
+			err := k.Run(t.Context(), weft.Launch{Size: []int{1}}, weft.Args(c.to, c.from, c.other, lane.NewAppend(c.list)))
+			if (err == nil) != (c.want == "") || err != nil && !strings.Contains(err.Error(), c.want) {
+				t.Errorf("case %d: got %v, want %q", i, err, c.want)
+			}
+		}
+	})
+}
+
+func TestUnusedSharedMemoryRoundsUp(t *testing.T) {
+	onEachDevice(t, func(t *testing.T, device weft.Device) {
+		k := goKernel(t, device, "//weft:kernel size=4\nfunc K(t lane.Thread, out []int32, _ *lane.Shared[int32]) { out[t.Global.X] = 1 }")
+		out := make([]int32, 5)
+		if err := k.Run(t.Context(), weft.Launch{Size: []int{1}}, weft.Args(out)); err != nil || !slices.Equal(out, []int32{1, 1, 1, 1, 0}) {
+			t.Errorf("got %v, %v", out, err)
+		}
+	})
 }

@@ -121,6 +121,7 @@ func (b *Builder) finish() {
 	b.vars.Finish()
 	b.code.Prune()
 	b.code.Sweep()
+	b.entry.Finish()
 	if err := ir.Verify(b.module.Code); err != nil {
 		b.fail("this is a bug in weft, please report it: %w", err)
 		return

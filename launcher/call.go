@@ -107,25 +107,41 @@ func (c *Call) RunGo(ctx context.Context, x, y, z int, kernel func(lane.Thread),
 	case ctx.Err() != nil:
 		return ctx.Err()
 	}
+	params, err := c.checkArgs()
+	if err != nil {
+		return err
+	}
 	if min(x, y, z) == 0 {
 		x, y, z = 0, 1, 1 // to lane, a y or z of 0 means 1
 	}
 	group := k.description.Size
 	grid := lane.Grid{Size: lane.ID{X: x, Y: y, Z: z}, Group: lane.ID{X: int(group[0]), Y: int(group[1]), Z: int(group[2])}, Barriers: k.wholeGroups}
-	err := lane.Run(ctx, grid, kernel, slices.Concat(c.state, shared)...)
+	err = lane.Run(ctx, grid, kernel, slices.Concat(c.state, shared)...)
 	if fault, found := errors.AsType[*launch.Fault](err); found {
 		return launch.PublicFault(fault, err)
 	} else if err != nil {
 		return err
 	}
-	return c.checkRoom()
+	return c.checkRoom(params)
 }
 
-func (c *Call) checkRoom() error {
+// checkArgs returns the parameter of each argument, and refuses the overlaps that a compiled launch does.
+func (c *Call) checkArgs() ([]gokernel.Param, error) {
 	params := slices.DeleteFunc(slices.Clone(c.kernel.description.Params), func(p gokernel.Param) bool { return p.Role == gokernel.Shared })
 	if len(params) != len(c.args) {
-		return fmt.Errorf("%s takes %d arguments, not %d", c.kernel.description.Name, len(params), len(c.args))
+		return nil, fmt.Errorf("%s takes %d arguments, not %d", c.kernel.description.Name, len(params), len(c.args))
 	}
+	for i := range params {
+		for j := range i {
+			if err := gokernel.CheckApart(&params[i], &params[j], c.args[i].Data, c.args[j].Data); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return params, nil
+}
+
+func (c *Call) checkRoom(params []gokernel.Param) error {
 	for i, arg := range c.args {
 		if arg.Needed == nil || arg.Elem.Size() == 0 {
 			continue

@@ -166,3 +166,13 @@ func BenchmarkLaunchOn64Elements(b *testing.B) {
 		launch()
 	}
 }
+
+func TestAnAppendBufferMustNotOverlap(t *testing.T) {
+	eachWay(t, func(t *testing.T, k filterLauncher) {
+		in := []float32{1, 2, 3}
+		err := k.run(t.Context(), 3, 1, 0, in, lane.NewAppend(in[2:]), new(lane.Sum[float32]))
+		if err == nil || !strings.Contains(err.Error(), "hits and in overlap") {
+			t.Errorf("got %v", err)
+		}
+	})
+}

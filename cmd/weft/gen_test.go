@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/weft/weft/gosource"
 	"github.com/weft/weft/internal/testenv"
 )
 
@@ -14,6 +15,10 @@ func TestGen(t *testing.T) {
 	fail(t, "gen -check", exitFailed, "weft_gen.go is missing: run weft gen")
 	succeed(t, "gen")
 	succeed(t, "gen -check")
+	succeed(t, "check k.go")
+	if _, err := gosource.LoadFS(os.DirFS("."), "."); err != nil {
+		t.Errorf("with its launchers, the package does not load: %v", err)
+	}
 	first := read(t, "weft_gen.go")
 
 	write(t, "k.go", []byte(strings.Replace(twoKernels, "+ 1", "+ 2", 1)))

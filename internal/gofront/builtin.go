@@ -52,8 +52,9 @@ func (c *compiler) builtInCall(name string, e *ast.CallExpr) []value {
 }
 
 func (c *compiler) measure(e ast.Expr, leaf int) ir.Value {
+	c.hoist(e)
 	if length, isArray := arrayLength(c.typeOf(e)); isArray {
-		return c.integer(length) // any call in it has been hoisted
+		return c.integer(length)
 	}
 	return c.eval(e)[leaf]
 }
@@ -124,6 +125,7 @@ func (c *compiler) clear(e *ast.CallExpr) {
 }
 
 // copy goes backwards where the target starts later than the source, since they may overlap.
+// That says nothing of two parameters, so the launch is told to keep those apart.
 func (c *compiler) copy(e *ast.CallExpr) ir.Value {
 	if c.isSpread(e.Args) {
 		panic(c.refusef(e.Pos(), "a kernel's copy takes two arguments: assign the results of the call first"))
@@ -137,8 +139,9 @@ func (c *compiler) copy(e *ast.CallExpr) ir.Value {
 	last := c.subtract(n, c.integer(1))
 	c.count(n, nil, func(i ir.Value) {
 		i = c.pick(backwards, c.subtract(last, i), i)
-		v := c.load(c.sliceElement(from, elem, i, e.Pos()))
-		c.store(c.sliceElement(to, elem, i, e.Pos()), v)
+		source, target := c.sliceElement(from, elem, i, e.Pos()), c.sliceElement(to, elem, i, e.Pos())
+		source.copied, target.copied = true, true
+		c.store(target, c.load(source))
 	})
 	return n
 }

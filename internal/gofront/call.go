@@ -15,7 +15,7 @@ const (
 	maxCallDepth = 256
 )
 
-// hoist makes the calls among the operands of a statement, and its && and ||, in
+// hoist makes the calls among the operands of a statement, its slices, and its && and ||, in
 // order. Go leaves open whether variables are read before or after those, and its
 // compiler reads them after, so this gives what an uncompiled run does.
 func (c *compiler) hoist(operands ...ast.Expr) {
@@ -32,9 +32,18 @@ func (c *compiler) hoist(operands ...ast.Expr) {
 				c.remember(e, func() []value { return []value{{c.logical(e)}} })
 				return false
 			}
+		case *ast.SliceExpr:
+			c.hoist(e.X, e.Low, e.High, e.Max)
+			c.remember(e, func() []value { return []value{c.slice(e)} })
+			return false
 		case *ast.CallExpr:
 			if c.hasEffects(e) {
 				c.remember(e, func() []value { return c.call(e) })
+				return false
+			}
+			if c.mathCalled(e) != "" {
+				c.hoist(e.Args...)
+				c.hoistOperandsOfMath(e)
 				return false
 			}
 			return c.loader.builtInCalled(e) != "panic"
@@ -45,6 +54,26 @@ func (c *compiler) hoist(operands ...ast.Expr) {
 		if e != nil {
 			ast.Inspect(e, visit)
 		}
+	}
+}
+
+// hoistOperandsOfMath reads the variables of a call into package math where the call
+// stands. The call itself has to wait, since how its float64 is used decides how it is lowered.
+func (c *compiler) hoistOperandsOfMath(call *ast.CallExpr) {
+	for _, arg := range call.Args {
+		ast.Inspect(arg, func(n ast.Node) bool {
+			e, isExpr := n.(ast.Expr)
+			switch known := c.info.Types[e]; {
+			case !isExpr || !known.IsValue() || known.Value != nil || underlyingIs[*types.Signature](known.Type):
+			case isFloat64(c.typeOf(e)):
+				inner, isCall := e.(*ast.CallExpr)
+				_, isPart := e.(*ast.SelectorExpr)
+				return !isPart && (!isCall || !c.hasEffects(inner))
+			case underlyingIs[*types.Basic](c.typeOf(e)):
+				c.remember(e, func() []value { return []value{c.eval(e)} })
+			}
+			return false
+		})
 	}
 }
 
@@ -68,9 +97,10 @@ func (c *compiler) recall(e ast.Expr) (results []value, found bool) {
 	return results, found
 }
 
+// hasEffects reports whether a call has its place in the order of calls, and can be made there.
 func (c *compiler) hasEffects(call *ast.CallExpr) bool {
 	if name := c.loader.builtInCalled(call); name != "" {
-		return name == "copy"
+		return name == "copy" || name == "len" || name == "cap" || name == "min" || name == "max"
 	}
 	return !c.info.Types[call.Fun].IsType() && c.mathCalled(call) == ""
 }

@@ -65,7 +65,7 @@ func (f *file) keptPart() *ast.File {
 	}
 	for _, d := range f.decls {
 		switch node := d.node; {
-		case !d.kept:
+		case !d.kept && !d.watched:
 		case d.group == nil:
 			part.Decls = append(part.Decls, node.(ast.Decl))
 		case d.siblings == nil:

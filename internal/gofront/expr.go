@@ -31,6 +31,9 @@ func (c *compiler) eval(e ast.Expr) value {
 	if known := c.info.Types[e].Value; known != nil {
 		return value{c.constant(known, c.shapeOfExpr(e), e.Pos())}
 	}
+	if results, found := c.recall(e); found {
+		return results[0]
+	}
 	switch e := e.(type) {
 	case *ast.ParenExpr:
 		return c.eval(e.X)

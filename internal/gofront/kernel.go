@@ -17,6 +17,9 @@ import (
 const directive = "//weft:kernel"
 
 // defaultSize is the workgroup of a kernel whose directive names none.
+// SumDirective starts the line on which a file of launchers records its hash.
+const SumDirective = "//weft:sum"
+
 var defaultSize = [3]uint32{64, 1, 1}
 
 type kernelDecl struct {
@@ -34,7 +37,7 @@ func (l *loader) findKernels(f *file) (kernels []kernelDecl) {
 	for _, group := range f.Comments {
 		for _, comment := range group.List {
 			words := strings.Fields(comment.Text)
-			if !strings.HasPrefix(words[0], "//weft:") {
+			if !strings.HasPrefix(words[0], "//weft:") || words[0] == SumDirective {
 				continue
 			}
 			size, err := parseDirective(words)
@@ -89,6 +92,9 @@ func compileKernel(l *loader, ss *shapes, k kernelDecl) *types.Func {
 	}
 	c := newCompiler(l, ss, entry, name.Pos())
 	c.run(func() { c.expand(c.newFrame(fn, nil, name.Pos()), c.arguments(fn.Signature())) })
+	if !c.failed {
+		entry.Finish()
+	}
 	return fn
 }
 

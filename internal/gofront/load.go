@@ -31,8 +31,9 @@ type loader struct {
 	waiting  map[string][]*decl  // for a name to be mentioned
 	queue    []*decl             // kept, but not yet searched for names
 	loaded   []*pkg
-	writes   map[*types.Var]token.Pos // see findWrites
-	computed map[*types.Var][]byte    // see compute
+	kernels  []kernelDecl
+	hostCode *hostCode             // see host
+	computed map[*types.Var][]byte // see compute
 	errors   Errors
 }
 
@@ -60,6 +61,7 @@ type decl struct {
 	file     *file
 	siblings []*decl // constants that count along with it
 	kept     bool
+	watched  bool // it is type-checked, kept or not, to see what it does with tables
 	errors   []types.Error
 	state    soundness
 }
@@ -102,9 +104,9 @@ func (l *loader) loadKernels() []kernelDecl {
 		l.queue = l.queue[:len(l.queue)-1]
 		l.search(d)
 	}
-	suspects := l.keepWriters()
+	l.kernels = kernels
+	l.watchHost()
 	l.check(root)
-	l.findWrites(suspects)
 	return kernels
 }
 

@@ -21,6 +21,7 @@ type place struct {
 	selector  ir.Value
 	indices   []ir.Value
 	stable    bool // it is memory that does not change
+	copied    bool // it is an element in a call of copy
 }
 
 // maxCopied bounds what is loaded or stored in one piece, since code grows with it.
@@ -125,6 +126,7 @@ func (c *compiler) load(p *place) value {
 		return c.unpack(nil, p.shape, whole)
 	}
 	whole := c.through(p, access{result: p.ir, emit: func(r *root, pointer ir.Value) ir.Value {
+		c.noteCopy(p, r)
 		switch v := c.Load(pointer); {
 		case r.role == gokernel.Uniform:
 			return c.shapes.module.DecodeUniform(&c.Builder, p.host, v)
@@ -155,6 +157,7 @@ func (c *compiler) store(p *place, v value) {
 		c.flows = append(c.flows, flow{kind: flowsStore, from: whole, to: p.selector, shape: p.shape})
 	}
 	c.through(p, access{writes: true, emit: func(r *root, pointer ir.Value) ir.Value {
+		c.noteCopy(p, r)
 		switch {
 		case r.isStored():
 			c.Store(pointer, c.shapes.module.Encode(&c.Builder, p.host, whole))
@@ -165,6 +168,12 @@ func (c *compiler) store(p *place, v value) {
 		}
 		return 0
 	}})
+}
+
+func (c *compiler) noteCopy(p *place, r *root) {
+	if p.copied && r.role == gokernel.Slice {
+		c.entry.Params[r.param].Copied = true
+	}
 }
 
 func (c *compiler) checkCopy(p *place) {

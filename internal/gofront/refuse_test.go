@@ -102,3 +102,60 @@ func BenchmarkSmallKernel(b *testing.B) {
 		}
 	}
 }
+
+func TestHostCannotChangeTables(t *testing.T) {
+	const source = `package k
+import ("fmt"; "slices"; "sort"; "github.com/weft/weft/lane")
+type cell struct{ n int; v lane.Vec2; r lane.Rand }
+type view struct{ s []cell }
+var table = [2]cell{{n: 1}}
+var second = view{table[1:]}
+func (c *cell) get() int { return c.n }
+func (c *cell) set() { c.n = 2 }
+func at(i int) *cell { return &table[i] }
+func both() (int, []cell) { return 0, table[:] }
+func total(s []cell) (n int) { for _, c := range s { n += c.n }; return }
+func zero[T any](s []T) { var z T; s[0] = z }
+func first[T any](s []T) T { return s[0] }
+//weft:kernel
+func K(t lane.Thread, out []int) { out[0] = table[0].n + at(t.Index).get() + second.s[0].n }
+func host() { %s }`
+	for body, refused := range map[string]bool{
+		"":                              false,
+		"c := table; c[0].n++":          false,
+		"table := []int{1}; table[0]++": false,
+		"s := table[:]; s = s[1:]; c := s[0]; c.set(); _ = len(s)":                             false,
+		"fmt.Println(table, table[:], at(0).get(), total(second.s))":                           false,
+		"c := slices.Clone(table[:]); c[0].n++; copy(c, table[:]); c = append(c, table[:]...)": false,
+		"_ = table[0].v.Length(); c := first(table[:]); c.n++":                                 false,
+		"_, s := both(); for _, c := range s { c.n++ }":                                        false,
+		"unknown(func(t lane.Thread) { K(t, nil) }, table[0].n)":                               false,
+
+		"s := table[:]; s[0].n = 2":                           true,
+		"var p = &table; q := p; q[1].n++":                    true,
+		"p := &table[0].n; go func() { *p = 2 }()":            true,
+		"s := table[:unknown()]; clear(s)":                    true,
+		"zero(table[:])":                                      true,
+		"at(0).n = 2":                                         true,
+		"f := at; f(0).n = 2":                                 true,
+		"_, s := both(); s[0].set()":                          true,
+		"f := table[0].set; f()":                              true,
+		"table[0].r.Uint32()":                                 true,
+		"second.s[0].n = 2":                                   true,
+		"v := view{s: table[:]}; v.s[0].n = 2":                true,
+		"var v view; v.s = table[:]":                          true,
+		"for _, s := range [][]cell{table[:]} { s[0].n = 2 }": true,
+		"var a any = &table; a.(*[2]cell)[0].n = 2":           true,
+		"_ = append(table[:0], cell{})":                       true,
+		"sort.Slice(table[:], nil)":                           true,
+		"fmt.Sscan(unknown, &table[0].n)":                     true,
+		"unknown.T{F: func() { table[0].n = 2 }}.Do()":        true,
+		"for x := range unknown { table[x].n = 2 }":           true,
+		"unknown <- table[:]":                                 true,
+	} {
+		_, err := compileText(fmt.Sprintf(source, body))
+		if refused != (err != nil) || refused && !strings.Contains(err.Error(), "would not see") {
+			t.Errorf("%s: got %v", body, err)
+		}
+	}
+}

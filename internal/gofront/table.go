@@ -28,11 +28,11 @@ func (c *compiler) table(v *types.Var, at token.Pos) *place {
 	}
 	s, d := c.shapeOf(v.Type(), at), c.loader.decls[v.Pos()]
 	spec := d.node.(*ast.ValueSpec)
-	if write := c.loader.writes[v]; write != 0 {
-		if d.file.pkg.declAt(write) == c.decl {
-			panic(c.refusef(write, noTableWrite, v.Name()))
-		}
-		panic(c.refusef(at, "a kernel would not see the change to %s at %s: pass it as a parameter", v.Name(), c.fset.Position(write)))
+	if found := c.loader.host().findChange(v); found.escapes {
+		panic(c.refusef(at, "a kernel would not see a change to %s, which at %s goes to code that may write to it: "+
+			"hand on a copy there, or pass it as a parameter", v.Name(), c.fset.Position(found.at)))
+	} else if found.at != 0 {
+		panic(c.refusef(at, "a kernel would not see the change to %s at %s: pass it as a parameter", v.Name(), c.fset.Position(found.at)))
 	}
 	if len(spec.Values) != len(spec.Names) {
 		panic(c.refusef(at, "package-level variable %s has no initializer of its own: give it one, or pass it as a parameter", v.Name()))

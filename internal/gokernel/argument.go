@@ -42,6 +42,23 @@ func OpenState(value any) (arg Argument, found bool) {
 	return arg, found
 }
 
+// CheckApart says why the memory of two parameters must not be given together, or returns nil.
+func CheckApart(p, q *Param, a, b []byte) error {
+	startA, startB := uintptr(unsafe.Pointer(unsafe.SliceData(a))), uintptr(unsafe.Pointer(unsafe.SliceData(b)))
+	switch {
+	case max(startA, startB) >= min(startA+uintptr(len(a)), startB+uintptr(len(b))):
+	case p.Role == Append || q.Role == Append:
+		return fmt.Errorf("parameters %s and %s overlap, and an append buffer needs a destination of its own", p.Name, q.Name)
+	case p.Copied && q.Copied && (startA != startB || p.Type.Size != q.Type.Size):
+		return fmt.Errorf("parameters %s and %s overlap without being the same elements, and the kernel calls copy on both: "+
+			"pass one slice, and reslice it in the kernel", p.Name, q.Name)
+	}
+	return nil
+}
+
+// NeedsApart reports whether [CheckApart] can fail on account of p.
+func (p Param) NeedsApart() bool { return p.Role == Append || p.Copied }
+
 var hostKinds = [Array]reflect.Kind{
 	Bool: reflect.Bool, Int: reflect.Int, Uint: reflect.Uint,
 	Int8: reflect.Int8, Int16: reflect.Int16, Int32: reflect.Int32, Int64: reflect.Int64,

@@ -17,12 +17,14 @@ type Entry struct {
 	*Kernel
 	Func *ir.Func // the entry point, which has no instructions yet
 
-	module   *Builder
-	point    *ir.EntryPoint
-	globals  []ir.Global // by parameter
-	members  []uint32    // by parameter: its place among the uniforms
-	bindings uint32
-	uniforms ir.Global
+	module       *Builder
+	point        *ir.EntryPoint
+	globals      []ir.Global // by parameter
+	members      []uint32    // by parameter: its place among the uniforms
+	bindings     uint32
+	uniforms     ir.Global
+	declared     int // how many of the parameters the block of uniforms was made for
+	uniformBytes int
 }
 
 // Declare adds a kernel. More parameters may follow through [Entry.Add].
@@ -39,13 +41,21 @@ func (m *Builder) Declare(name string, size [3]uint32, params ...Param) (*Entry,
 	}
 	m.Code.EntryPoints, m.Kernels = append(m.Code.EntryPoints, e.point), append(m.Kernels, e.Kernel)
 	for _, p := range params {
-		if p.Role == Uniform && p.Validate() == nil {
-			e.record(p, 0) // one block for all of them follows
-		} else if _, err := e.Add(p); err != nil {
+		if _, err := e.Add(p); err != nil {
 			return nil, fmt.Errorf("parameter %s: %w", p.Name, err)
 		}
 	}
-	return e, e.declareUniforms()
+	e.declareUniforms()
+	return e, nil
+}
+
+// Finish completes a kernel once it has all its parameters and code.
+func (e *Entry) Finish() {
+	e.declareUniforms()
+	// A shared parameter rounds a launch up to whole workgroups even if nothing uses it, as it does in lane.Run.
+	if slices.ContainsFunc(e.Params, func(p Param) bool { return p.Role == Shared }) && !e.module.Code.RunsWholeGroups(e.point) {
+		Barrier(&ir.Builder{Func: e.Func, At: ir.Entry})
+	}
 }
 
 // Validate says why a kernel cannot have the parameter, or returns nil.
@@ -63,14 +73,15 @@ func (p Param) Validate() error {
 	return nil
 }
 
-// Add declares one more parameter, and returns its index. It may be called after code was appended.
+// Add declares one more parameter, and returns its index. It may be called after
+// code was appended, which is then not valid before [Entry.Finish].
 func (e *Entry) Add(p Param) (int, error) {
 	if err := p.Validate(); err != nil {
 		return 0, err
 	}
 	switch p.Role {
 	case Uniform:
-		return e.record(p, 0), e.declareUniforms()
+		return e.addUniform(p)
 	case Shared:
 		return e.record(p, e.module.variable(p.Name, spv.StorageClassWorkgroup, e.module.ValueType(p.Type))), nil
 	}
@@ -82,6 +93,18 @@ func (e *Entry) Add(p Param) (int, error) {
 	e.bindings++
 	return e.record(p, e.module.variable(p.Name, spv.StorageClassStorageBuffer, block,
 		decoration(spv.DecorationDescriptorSet, 0), decoration(spv.DecorationBinding, e.bindings-1))), nil
+}
+
+func (e *Entry) addUniform(p Param) (int, error) {
+	end := aligned(e.uniformBytes, p.Type.Align) + p.Type.Size
+	if end > MaxUniformBytes {
+		return 0, fmt.Errorf("the uniforms have more than %d bytes: pass large tables as slices", MaxUniformBytes)
+	}
+	index := e.record(p, 0)
+	if e.uniformBytes = end; e.uniforms == 0 {
+		e.declareUniforms()
+	}
+	return index, nil
 }
 
 func (e *Entry) record(p Param, g ir.Global) int {
@@ -96,21 +119,19 @@ func (e *Entry) record(p Param, g ir.Global) int {
 }
 
 // declareUniforms makes the block of the uniforms so far, and moves all code over from a shorter one.
-func (e *Entry) declareUniforms() error {
-	m, uniforms := e.module, e.Uniforms()
-	switch {
-	case len(uniforms.Fields) == 0:
-		return nil
-	case uniforms.Size > MaxUniformBytes:
-		return fmt.Errorf("the uniforms have more than %d bytes: pass large tables as slices", MaxUniformBytes)
+func (e *Entry) declareUniforms() {
+	if !slices.ContainsFunc(e.Params[e.declared:], func(p Param) bool { return p.Role == Uniform }) {
+		return
 	}
+	e.declared = len(e.Params)
+	m, uniforms := e.module, e.Uniforms()
 	members := make([]ir.Member, len(uniforms.Fields))
 	for i, f := range uniforms.Fields {
 		members[i] = ir.Member{Type: m.StoredType(f.Type), HasOffset: true, Offset: uint32(f.Offset), Annotations: ir.Annotations{Name: f.Name}}
 	}
 	if e.uniforms == 0 {
 		e.uniforms = m.variable("", spv.StorageClassPushConstant, m.block(members))
-		return nil
+		return
 	}
 	pointer := m.Code.Pointer(spv.StorageClassPushConstant, m.block(members))
 	m.Code.Global(e.uniforms).Type = pointer
@@ -120,7 +141,6 @@ func (e *Entry) declareUniforms() error {
 		in.Type = pointer
 		f.SetInst(v, in)
 	}
-	return nil
 }
 
 // MaxUniformBytes bounds the uniforms of a kernel, which each launch copies.

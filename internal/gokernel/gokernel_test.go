@@ -130,6 +130,7 @@ func TestAKernelRuns(t *testing.T) {
 	gokernel.CheckIndex(b, i, e.Length(b, 1))
 	e.Append(b, 2, m.Encode(b, elem, m.Decode(b, elem, b.Load(e.Element(b, 1, i)))))
 	b.Return()
+	e.Finish()
 	if err := ir.Verify(m.Code); err != nil {
 		t.Fatal(err)
 	}
@@ -145,5 +146,23 @@ func TestAKernelRuns(t *testing.T) {
 		if (err == nil) != (want == "") || err != nil && !strings.Contains(err.Error(), want) || err == nil && !slices.Equal(out, in[:elem.Size]) {
 			t.Errorf("element %d: got %v and %v, want %q", offset, out, err, want)
 		}
+	}
+}
+
+func TestUniformsAreDeclaredOnce(t *testing.T) {
+	m := gokernel.NewBuilder()
+	e, err := m.Declare("k", [3]uint32{1, 1, 1})
+	if err != nil {
+		t.Fatal(err)
+	}
+	before := m.Code.NumTypes()
+	for range 1000 {
+		if _, err := e.Add(gokernel.Param{Role: gokernel.Uniform, Type: typeOf[int32]()}); err != nil {
+			t.Fatal(err)
+		}
+	}
+	e.Finish()
+	if made := m.Code.NumTypes() - before; made > 10 {
+		t.Errorf("1000 uniforms made %d types", made)
 	}
 }

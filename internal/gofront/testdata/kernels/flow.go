@@ -1,6 +1,10 @@
 package kernels
 
-import "github.com/weft/weft/lane"
+import (
+	"math"
+
+	"github.com/weft/weft/lane"
+)
 
 //weft:kernel
 func LeavingLoops(t lane.Thread, ints []int) {
@@ -217,6 +221,10 @@ func Order(t lane.Thread, ints []int32) {
 	x := v[9] & 255
 	v[9] = x + bump(&x)
 	x += bump(&x)
+	rest, f := v[1:], float32(x)
+	v[0] = min(x, 1000) + bump(&x) + int32(len(rest)+shrink(&rest)+cap(rest)-cap(v)+shrink(&rest))
+	v[0] += rest[1:][shrink(&rest)] + rest[shrink(&rest)]
+	v[0] += int32(math.Float32bits(f)>>16) + grow(&f) + int32(math.Floor(float64(f))) + grow(&f)
 	v[10] = both(divide(v[10], v[11]%5))
 	v[3] = min(divide(v[3], 7))
 	_, v[11] = divide(x, i)
@@ -291,4 +299,14 @@ func DeadEnds(t lane.Thread, ints []int) {
 		return
 	}
 	s[2] = 7
+}
+
+func shrink(s *[]int32) int {
+	*s = (*s)[1:]
+	return 0
+}
+
+func grow(f *float32) int32 {
+	*f += 100
+	return 0
 }
