@@ -16,10 +16,10 @@ import (
 
 const directive = "//weft:kernel"
 
-// defaultSize is the workgroup of a kernel whose directive names none.
 // SumDirective starts the line on which a file of launchers records its hash.
 const SumDirective = "//weft:sum"
 
+// defaultSize is the workgroup of a kernel whose directive names none.
 var defaultSize = [3]uint32{64, 1, 1}
 
 type kernelDecl struct {
