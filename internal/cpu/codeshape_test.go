@@ -109,7 +109,7 @@ func TestCodeShapes(t *testing.T) {
 		{"kernels/nbody", "uniform loads are broadcasts that all vectors share", 4, true, []count{{`vbroadcastss`, 4, 4}, {irregular + `|vdivps|vblend`, 0, 0}, {`vrsqrtps`, 4, 4}}},
 		{"kernels/particles", "structs are transposed, and the short branch is blended", 2, true, []count{{irregular + `|vpextrd|vmovmskps`, 0, 0}, {`vinsertf128`, 16, 16}}},
 		{"kernels/chacha", "the state is in registers, and rotations by bytes are shuffles", 1, true, []count{{irregular, 0, 0}, {`vpshufb`, 16, 16}, {spill, 0, 24}}},
-		{"kernels/matmul", "the tiles are read without a test, and each row's broadcast is shared", 4, true, []count{{irregular, 0, 0}, {`vfmadd`, 64, 64}, {`vbroadcastss`, 32, 64}}},
+		{"kernels/matmul", "the tiles are read without a test, and each row's broadcast is shared", 4, true, []count{{irregular, 0, 0}, {`vfmadd`, 64, 64}, {`vbroadcastss`, 32, 32}}},
 		{"kernels/histogram", "shared atomics take no lock", 1, true, []count{{`lock|` + irregular, 0, 0}, {`add dword ptr \[r15\+4`, 8, 8}}},
 		{"kernels/options", "exp and log are inline", 1, true, []count{{`call|` + irregular, 0, 0}, {`vfn?m(add|sub)`, 30, 80}}},
 		{"varied/compact", "a constant divisor multiplies, and a chunk makes one atomic for each word", 4, false, []count{{`div`, 0, 0}, {`lock`, 2, 2}}},
@@ -137,7 +137,7 @@ func TestGeometries(t *testing.T) {
 		"kernels/options":  {Vectors: 4, Guessing: true},                // long chains of arithmetic
 		"kernels/raymarch": {Vectors: 4, Guessing: true, Stacked: true}, // divergent, in two dimensions
 		"kernels/chacha":   {Vectors: 2, Guessing: true},                // carries 16 values
-		"kernels/scan":     {Vectors: 4},                                // has barriers
+		"kernels/scan":     {Vectors: 8},                                // has barriers
 	} {
 		if got := compileShader(t, kernel, cpu.Options{}).Geometry; got != want {
 			t.Errorf("%s has the geometry %+v, not %+v", kernel, got, want)

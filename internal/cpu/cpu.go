@@ -50,7 +50,7 @@ type Options struct {
 	// The rest is for tests.
 
 	Registers int  // if not 0, the allocator has only this many of each class; at least 4
-	Vectors   int  // if not 0, the vectors in a chunk: 1, 2 or 4
+	Vectors   int  // if not 0, the vectors in a chunk: 1, 2, 4, or 8 where invocations cooperate
 	Check     bool // verify after each pass, and check the allocation
 	// Observe, if set, sees each version of the kernel after allocation, and its code.
 	Observe func(g frame.Geometry, f *mir.Func, code []byte)

@@ -27,7 +27,7 @@ const timeLimit = 10 * time.Second
 // variants are the ways to compile that must all give the same bits.
 var variants = []cpu.Options{
 	{Check: true}, {Check: true, Vectors: 4, Registers: 4}, {Check: true, Vectors: 1}, {Check: true, Vectors: 2, Registers: 4},
-	{Check: true, Vectors: 4}, {Check: true, Registers: 4}, {Check: true, Vectors: 2}, {Check: true, Vectors: 1, Registers: 4},
+	{Check: true, Vectors: 8}, {Check: true, Registers: 4}, {Check: true, Vectors: 2}, {Check: true, Vectors: 1, Registers: 4},
 }
 
 func nameOf(o cpu.Options) string {

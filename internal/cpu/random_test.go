@@ -78,6 +78,12 @@ func TestRandomKernels(t *testing.T) {
 	}
 }
 
+// TestFaultBesideLock has an invocation above the fault hold a lock that the lowest one waits for.
+func TestFaultBesideLock(t *testing.T) {
+	needBackEnd(t)
+	testRandomKernel(t, 22915)
+}
+
 func testRandomKernel(t *testing.T, seed uint64) {
 	g := newGenerator(seed)
 	second := variants[2*seed%8+1]

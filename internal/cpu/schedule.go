@@ -47,7 +47,7 @@ func (p *program) gridOf(d *launch.Dispatch) (grid, error) {
 		}
 	}
 	if !p.layout.Cooperates { // the code counts on calls that start at a multiple of the widest chunk
-		g.width, g.height = frame.MaxVectors*mir.Lanes, uint64(p.versions[0].Height())
+		g.width, g.height = frame.MaxRowVectors*mir.Lanes, uint64(p.versions[0].Height())
 	}
 	g.across, g.down = (g.size[0]+g.width-1)/g.width, (g.size[1]+g.height-1)/g.height
 	high, plane := bits.Mul64(g.across, g.down)

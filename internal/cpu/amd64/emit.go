@@ -25,6 +25,7 @@ type emitter struct {
 	pool, pause, abandon x86.Label
 	constants            []mir.Words // the pool
 	placeOf              map[mir.Words]int32
+	folded               mir.Value // a load that the next instruction makes itself
 	compressions         x86.Label // the table of Compress, if that is used
 	outOfLine            []func()
 }
@@ -40,8 +41,12 @@ func (Target) Encode(f *mir.Func, places []regalloc.Place, frames frame.Frames) 
 			e.Align(loopAlignment)
 		}
 		e.Bind(e.labels[b])
-		for _, v := range f.Block(b).Insts {
-			e.instruction(v)
+		for insts := f.Block(b).Insts; len(insts) > 0; insts = insts[1:] {
+			if len(insts) > 1 && e.folds(insts[0], insts[1]) {
+				e.folded = insts[0]
+			} else {
+				e.instruction(insts[0])
+			}
 		}
 		var next x86.Label
 		if i+1 < len(order) {
@@ -81,6 +86,16 @@ func compressions() []byte {
 		}
 	}
 	return table
+}
+
+// folds reports whether an instruction can take the load before it as its memory operand.
+func (e *emitter) folds(load, user mir.Value) bool {
+	op, args := e.f.Op(user), e.f.Args(user)
+	if in := e.f.Inst(load); in.Op != mir.VLoad || in.Aux != 0 || e.f.Uses(load) != 1 || (op < unary || op > fused) && (op < mir.VAnd || op > mir.VXor) {
+		return false
+	}
+	at := slices.Index(args, load)
+	return at >= 0 && e.f.Info(user).Flexible.Has(at) && !slices.ContainsFunc(args, func(a mir.Value) bool { return e.operand(a).IsMem() })
 }
 
 // layOut orders the blocks, cold ones last. One that only jumps takes its target's label.

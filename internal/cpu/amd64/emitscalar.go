@@ -19,6 +19,9 @@ var (
 
 // operand returns the place of a value that is no scalar constant.
 func (e *emitter) operand(v mir.Value) x86.Operand {
+	if v == e.folded {
+		return x86.At(e.reg(e.f.Args(v)[0]), e.f.Inst(v).Imm)
+	}
 	switch place := e.places[v]; place.Where {
 	case regalloc.InReg:
 		return x86.R(x86.Reg(place.Reg))

@@ -3,7 +3,7 @@
 //
 // # Chunks
 //
-// Code runs a chunk at a time: 1, 2 or 4 vectors of 8 invocations, interleaved
+// Code runs a chunk at a time: 1, 2, 4 or 8 vectors of 8 invocations, interleaved
 // instruction by instruction. One call walks the positions from Begin to End along
 // x. If a kernel's invocations do not cooperate, positions are global ids and
 // chunks ignore workgroups. Otherwise positions are workgroups, and each chunk of a
@@ -24,8 +24,12 @@ import (
 	"github.com/weft/weft/internal/launch"
 )
 
-// MaxVectors is the most vectors in a chunk.
-const MaxVectors = 4
+// The most vectors in a chunk. One that waits at barriers keeps its values in memory
+// anyway, so it can be wider, and then passes control less often.
+const (
+	MaxVectors    = 8
+	MaxRowVectors = 4 // where invocations do not cooperate
+)
 
 // Status is why generated code returned.
 type Status uint32

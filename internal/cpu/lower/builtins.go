@@ -104,14 +104,14 @@ func (l *lowering) globalID(axis int) ir.Value {
 	case axis == 0:
 		return l.add(l.position, l.acrossChunk())
 	case axis == 1:
-		return l.add(l.chunkAt(axis), l.input(frame.VectorY, frame.MaxVectors-1))
+		return l.add(l.chunkAt(axis), l.input(frame.VectorY, frame.MaxRowVectors-1))
 	}
 	return l.chunkAt(axis)
 }
 
 // acrossChunk is the distance along x from the chunk's position to the lane.
 func (l *lowering) acrossChunk() ir.Value {
-	return l.add(l.input(frame.VectorX, (frame.MaxVectors-1)*mir.Lanes), l.input(frame.Lane, mir.Lanes-1))
+	return l.add(l.input(frame.VectorX, (frame.MaxRowVectors-1)*mir.Lanes), l.input(frame.Lane, mir.Lanes-1))
 }
 
 func (l *lowering) workgroupID(axis int) ir.Value {
@@ -119,7 +119,7 @@ func (l *lowering) workgroupID(axis int) ir.Value {
 	switch {
 	case l.needs.Cooperates:
 		return l.chunkAt(axis)
-	case axis == 0 && size%(frame.MaxVectors*mir.Lanes) == 0: // no chunk straddles two workgroups
+	case axis == 0 && size%(frame.MaxRowVectors*mir.Lanes) == 0: // no chunk straddles two workgroups
 		return l.withWord(ir.OpUDiv, l.position, size)
 	}
 	return l.withWord(ir.OpUDiv, l.globalID(axis), size)
@@ -130,7 +130,7 @@ func (l *lowering) localID(axis int) ir.Value {
 	switch {
 	case l.needs.Cooperates || size == 1:
 		return l.input(frame.LocalX+frame.Input(axis), size-1)
-	case axis == 0 && size%(frame.MaxVectors*mir.Lanes) == 0:
+	case axis == 0 && size%(frame.MaxRowVectors*mir.Lanes) == 0:
 		return l.add(l.withWord(ir.OpURem, l.position, size), l.acrossChunk())
 	}
 	return l.withWord(ir.OpURem, l.globalID(axis), size)

@@ -1,8 +1,8 @@
 package mir
 
 // The builder writes a function front to back. Because it knows the dominators of
-// the block in hand, it can do three passes' work as it goes: it shares equal pure
-// instructions, puts each in the outermost loop that its arguments allow, and
+// the block in hand, it can do three passes' work as it goes: it shares equal
+// instructions, puts each pure one in the outermost loop that its arguments allow, and
 // repairs uses that their definition no longer dominates.
 
 import (
@@ -19,6 +19,7 @@ type Builder struct {
 	Zero, Ones Value // vectors
 
 	at        Block
+	lastWrite Value // a load is shared within its block, if none came between
 	states    []blockState
 	chain     []Block // the dominators of at, from the entry down
 	loops     []openLoop
@@ -48,10 +49,10 @@ func NewBuilder(ops []OpInfo, size int) *Builder {
 	return b
 }
 
-// Finish completes the function, and returns the uses of each value.
-func (b *Builder) Finish() (uses []uint32) {
+// Finish completes the function.
+func (b *Builder) Finish() {
 	b.variables.Finish()
-	return b.Sweep()
+	b.Sweep()
 }
 
 // NewBlock adds a block to start later.
@@ -161,20 +162,21 @@ func (b *Builder) Emit(in Inst, args ...Value) Value {
 		used[i] = b.use(a)
 	}
 	info, block := &b.Ops[in.Op], b.at
-	if info.Effect != Pure && in.Op != Guard {
-		return b.place(block, in, used)
+	if info.Effect == Writing && in.Op != Guard {
+		b.lastWrite = b.place(block, in, used)
+		return b.lastWrite
 	}
 	if info.Commutative && b.rank(used[0]) > b.rank(used[1]) {
 		used[0], used[1] = used[1], used[0]
 	}
 	entry := b.shared.find(b.Func, in, used)
-	if *entry != 0 && b.available(*entry) {
+	if *entry != 0 && b.available(*entry) && (info.Effect != Reading || b.BlockOf(*entry) == block && *entry > b.lastWrite) {
 		return *entry
 	}
 	switch {
 	case in.Op.IsFloating():
 		block = 0
-	case in.Op != Guard && !b.Block(block).Cold:
+	case info.Effect == Pure && !b.Block(block).Cold:
 		block = b.outermost(used)
 	}
 	v := b.place(block, in, used)

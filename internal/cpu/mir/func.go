@@ -40,6 +40,7 @@ type node struct {
 	Inst
 	block        Block
 	alias        Value
+	part         Part
 	first, count uint32
 }
 
@@ -61,6 +62,7 @@ type Func struct {
 
 	nodes  []node
 	args   []Value
+	uses   []uint32
 	blocks []*BlockInfo
 	spare  []BlockInfo
 }
@@ -156,9 +158,8 @@ func (f *Func) Resolve(v Value) Value {
 }
 
 // Sweep applies all replacements, and drops every instruction that nothing needs.
-// It returns how often each value is used.
-func (f *Func) Sweep() (uses []uint32) {
-	uses = make([]uint32, len(f.nodes))
+func (f *Func) Sweep() {
+	uses := make([]uint32, len(f.nodes))
 	var work []Value
 	for _, b := range f.Order {
 		info := f.blocks[b]
@@ -185,5 +186,13 @@ func (f *Func) Sweep() (uses []uint32) {
 		info := f.blocks[b]
 		info.Phis, info.Insts = slices.DeleteFunc(info.Phis, dead), slices.DeleteFunc(info.Insts, dead)
 	}
-	return uses
+	f.uses = uses
+}
+
+// Uses counts the uses of v as of the last sweep. It is 0 for a value made since.
+func (f *Func) Uses(v Value) int {
+	if int(v) >= len(f.uses) {
+		return 0
+	}
+	return int(f.uses[v])
 }

@@ -6,41 +6,6 @@ import (
 	"github.com/weft/weft/internal/ir"
 )
 
-// computeRun emits some varying arithmetic from the start of rest, if there is any.
-// It finishes the run for one vector before it begins the next, so that temporaries
-// take the registers of one. The run is short, so the processor overlaps them all.
-func (v *vectorizer) computeRun(rest []ir.Value) bool {
-	const maxRun = 12
-	var room [maxRun]ir.Value
-	run := room[:0]
-	for _, x := range rest {
-		if len(run) == maxRun || !v.f.Op(x).Computes() {
-			break
-		}
-		if v.values[x].form != pending {
-			continue
-		}
-		if v.shapes.Of(x).Kind == shape.Varying && !v.isDeferrable(x) {
-			run = append(run, x)
-		} else if len(run) == 0 {
-			return false
-		} else if !v.isReady(x) {
-			break
-		} else {
-			v.define(x, v.compute(x))
-		}
-	}
-	for k := range v.Geometry.Vectors {
-		for _, x := range run {
-			v.values[x].form, v.values[x].vectors[k] = inVectors, v.computeVector(x, k)
-		}
-	}
-	for _, x := range run {
-		v.define(x, v.values[x])
-	}
-	return len(run) > 0
-}
-
 // compute emits an instruction that has no effects.
 func (v *vectorizer) compute(x ir.Value) (h held) {
 	f, s := v.f, v.shapes.Of(x)

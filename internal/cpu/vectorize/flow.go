@@ -68,7 +68,7 @@ func (v *vectorizer) planFlow() {
 	f, shapes := v.f, v.shapes
 	v.plans, v.headers = make([]blockPlan, f.NumBlocks()), make([]mir.Block, v.Loops.Len())
 	v.phiVars, v.loopCosts, v.falling = map[ir.Value]ssa.Var{}, make([]int, v.Loops.Len()), true
-	v.plans[ir.Entry].mask, v.plans[ir.Entry].hasLane = parts{v.Ones, v.Ones, v.Ones, v.Ones}, true
+	v.plans[ir.Entry].mask, v.plans[ir.Entry].hasLane = same(v.Ones), true
 	for _, b := range slices.Backward(v.Loops.Order()) {
 		plan, class := &v.plans[b], &v.plans[shapes.Class[b]]
 		for _, x := range f.Block(b).Insts {
@@ -146,7 +146,7 @@ func (v *vectorizer) enterLoop(l cfg.Loop) {
 	if v.shapes.Divergent[l] {
 		v.writeParts(plan.maskVars, v.plans[v.shapes.Class[v.shapes.Preheader(l)]].mask)
 		for _, x := range v.escaping[l] {
-			start := v.noLanes()
+			start := same(v.Zero)
 			if v.escapes[x].step != 0 {
 				copy(start[:], v.eachVector(func(k int) mir.Value {
 					return v.vector(v.f.Arg(x, slices.Index(v.f.Preds(v.block), v.shapes.Preheader(l))), k)
@@ -169,12 +169,11 @@ func (v *vectorizer) enterLoop(l cfg.Loop) {
 	v.Emit(mir.Inst{Op: mir.Poll, Imm: int32(min(cost*v.Geometry.Vectors+4, 1<<16))})
 }
 
-func (v *vectorizer) noLanes() parts { return parts{v.Zero, v.Zero, v.Zero, v.Zero} }
-
 func (v *vectorizer) readParts(first ssa.Var) (p parts) {
 	for k := range v.Geometry.Vectors {
 		p[k] = v.Read(first + ssa.Var(k))
 	}
+	v.markParts(p)
 	return p
 }
 
@@ -225,10 +224,10 @@ func (v *vectorizer) leave(b ir.Block) {
 	f, info := v.f, v.f.Block(b)
 	for _, collector := range v.plans[b].below { // without this, what they held last time would stay alive
 		if v.shapes.Class[collector] == collector {
-			v.writeParts(v.plans[collector].maskVars, v.noLanes())
+			v.writeParts(v.plans[collector].maskVars, same(v.Zero))
 		}
 		for _, phi := range f.Block(collector).Phis {
-			v.writeParts(v.phiVars[phi], v.noLanes())
+			v.writeParts(v.phiVars[phi], same(v.Zero))
 		}
 	}
 	switch {

@@ -32,8 +32,11 @@ type traits struct {
 // which mostly outweighs their spills. They lose where the lanes go separate ways,
 // and where the code outgrows the core.
 func (k *Kernel) Plan(vectors int) []frame.Geometry {
-	g := frame.Geometry{Vectors: frame.MaxVectors, Guessing: !k.Layout.Cooperates}
+	g := frame.Geometry{Vectors: frame.MaxRowVectors, Guessing: !k.Layout.Cooperates}
 	t := k.measure(k.Shapes(g))
+	if k.Layout.Cooperates && !t.diverges {
+		g.Vectors = frame.MaxVectors
+	}
 	if t.branchy || t.carried > manyCarried {
 		g.Vectors = 2
 	}
@@ -49,6 +52,7 @@ func (k *Kernel) Plan(vectors int) []frame.Geometry {
 		}
 		return []frame.Geometry{g}
 	}
+	g.Vectors = min(g.Vectors, frame.MaxRowVectors)
 	if t.size > hugeCode && vectors == 0 {
 		return []frame.Geometry{{Vectors: 1}}
 	}
@@ -119,7 +123,7 @@ func (k *Kernel) UnitCost(g frame.Geometry) uint64 {
 	if k.Loops.Len() > 2 {
 		return 0
 	}
-	cost, vectors := 0, frame.MaxVectors*g.Height()
+	cost, vectors := 0, frame.MaxRowVectors*g.Height()
 	for _, info := range k.Func.Blocks() {
 		cost += len(info.Insts) + 1
 	}

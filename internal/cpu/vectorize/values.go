@@ -36,9 +36,16 @@ type held struct {
 	scalars [frame.MaxVectors]affine
 }
 
-func uniform(a affine) held { return held{form: inScalars, scalars: [...]affine{a, a, a, a}} }
+func uniform(a affine) held {
+	return spread(held{form: inScalars, scalars: [frame.MaxVectors]affine{a}}, shape.Shape{})
+}
 
-func uniformVector(x mir.Value) held { return held{form: inVectors, vectors: parts{x, x, x, x}} }
+func same(x mir.Value) (p parts) {
+	for k := range p {
+		p[k] = x
+	}
+	return p
+}
 
 // escape is a value that is used after a divergent loop that defines it.
 type escape struct {
@@ -111,6 +118,9 @@ func (v *vectorizer) newVars(class mir.Class, n int) (first ssa.Var) {
 
 func (v *vectorizer) define(x ir.Value, h held) {
 	v.values[x] = h
+	if h.form == inVectors && v.shapes.Of(x).Kind == shape.Varying {
+		v.markParts(h.vectors)
+	}
 	if len(v.escapes) == 0 {
 		return
 	}
@@ -119,6 +129,12 @@ func (v *vectorizer) define(x ir.Value, h held) {
 			kept := e.first + ssa.Var(k)
 			v.Write(kept, v.VBlend(v.mask[k], v.vector(x, k), v.Read(kept)))
 		}
+	}
+}
+
+func (v *vectorizer) markParts(p parts) {
+	for k, x := range p[:v.Geometry.Vectors] {
+		v.SetPart(x, mir.FirstPart+mir.Part(k))
 	}
 }
 
@@ -176,7 +192,9 @@ func (v *vectorizer) vector(x ir.Value, k int) mir.Value {
 	case ramp == v.Zero:
 		return v.Broadcast(first.reg)
 	}
-	return v.vectorOp(ir.OpIAdd, v.Broadcast(first.reg), ramp)
+	lanes := v.vectorOp(ir.OpIAdd, v.Broadcast(first.reg), ramp)
+	v.SetPart(lanes, mir.FirstPart+mir.Part(k))
+	return lanes
 }
 
 // register returns a machine value for a scalar.

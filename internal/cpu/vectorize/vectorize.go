@@ -59,6 +59,9 @@ func (k *Kernel) Shapes(g frame.Geometry) *shape.Result {
 	})
 }
 
+// stretch is the instructions of one vector that are kept together. The processor has to see several at once.
+const stretch = 16
+
 // parts has one machine value for each vector of the chunk.
 type parts = [frame.MaxVectors]mir.Value
 
@@ -105,6 +108,7 @@ func (k *Kernel) Vectorize(target Target, g frame.Geometry) *mir.Func {
 	}
 	v.exit()
 	v.Finish()
+	v.Schedule(g.Vectors, stretch)
 	return v.Builder.Func
 }
 
@@ -136,8 +140,6 @@ func (v *vectorizer) instruction(rest []ir.Value) {
 	case ir.OpMemoryBarrier:
 		v.Emit(mir.Inst{Op: mir.Fence})
 	default:
-		if !v.computeRun(rest) {
-			v.define(x, v.compute(x))
-		}
+		v.define(x, v.compute(x))
 	}
 }
