@@ -44,13 +44,14 @@ const (
 )
 
 type invocation struct {
-	index  int
-	state  state
-	pc     int     // the next step, or the one at which it waits
-	scopes []scope // the calls and loops that it is in, outermost first
-	values []ir.Leaf
-	cells  []ir.Leaf
-	update func(ir.Leaf) ir.Leaf // does the atomic at pc
+	index   int
+	state   state
+	pc      int     // the next step, or the one at which it waits
+	overdue int     // the polls that it has run into since it ceased to matter
+	scopes  []scope // the calls and loops that it is in, outermost first
+	values  []ir.Leaf
+	cells   []ir.Leaf
+	update  func(ir.Leaf) ir.Leaf // does the atomic at pc
 }
 
 // scope is a call, or a round of a loop.

@@ -18,6 +18,9 @@ import (
 // graceCost is the work that a workgroup may do once the run has a fault.
 const graceCost = 1 << 24
 
+// maxOverdue is how many polls an invocation above a fault may go on for.
+const maxOverdue = 16
+
 var errGaveUp = errors.New("a workgroup goes on for long after a fault")
 
 func (d *device) globalID(index int) [3]uint32 {
@@ -57,7 +60,9 @@ func (m *machine) abandon(in *invocation) {
 	switch d := m.device; {
 	case d == nil || d.run.fault.Load() == nil:
 	case !d.run.cooperates && d.isPastFault(in.index):
-		in.state = ended
+		if in.overdue++; in.overdue > maxOverdue { // not at once, since it may hold a lock
+			in.state = ended
+		}
 	default:
 		if d.grace -= pollCost; d.grace < 0 {
 			m.stop(errGaveUp)

@@ -50,7 +50,7 @@ func (m *machine) start(index int) *invocation {
 	}
 	in := m.spare[len(m.spare)-1]
 	m.spare = m.spare[:len(m.spare)-1]
-	in.index, in.state, in.pc, in.scopes = index, running, 0, in.scopes[:0]
+	in.index, in.state, in.pc, in.overdue, in.scopes = index, running, 0, 0, in.scopes[:0]
 	for _, initial := range m.privates {
 		m.fuel -= copy(in.cells[initial.to:], m.leaves(in, initial.from)) / 4
 	}
