@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/scratch"
 	"github.com/weft/weft/internal/spv"
 )
 
@@ -151,10 +152,20 @@ type Memory struct {
 
 // NewMemory prepares for questions about f.
 func NewMemory(f *ir.Func) *Memory {
+	mem := new(Memory)
+	mem.Reset(f)
+	return mem
+}
+
+// Reset is [NewMemory] in the tables of mem, which forgets what it held.
+func (mem *Memory) Reset(f *ir.Func) {
 	n := f.NumValues()
-	mem := &Memory{f: f, roots: make([]memoryRoot, 1, 16), rootOf: make([]uint32, n), escaped: make([]bool, n), placeOf: make([]Place, n)}
+	*mem = Memory{
+		f: f, roots: scratch.Zeroed(mem.roots, 1), places: mem.places[:0], index: mem.index[:0],
+		rootOf: scratch.Zeroed(mem.rootOf, n), escaped: scratch.Zeroed(mem.escaped, n), placeOf: scratch.Zeroed(mem.placeOf, n),
+	}
 	if !slices.ContainsFunc(f.Block(ir.Entry).Insts, func(v ir.Value) bool { return f.Op(v) == ir.OpLocal }) {
-		return mem
+		return
 	}
 	for v := range ir.Value(n) {
 		args := f.Args(v)
@@ -168,7 +179,6 @@ func NewMemory(f *ir.Func) *Memory {
 			mem.escaped[accessRoot(f, arg)] = true
 		}
 	}
-	return mem
 }
 
 func (mem *Memory) root(pointer ir.Value) memoryRoot {

@@ -5,7 +5,12 @@
 
 package analysis
 
-import "github.com/weft/weft/internal/ir"
+import (
+	"slices"
+
+	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/scratch"
+)
 
 // Place names the memory that a pointer or a flat access leads to. 0 is none.
 type Place uint32
@@ -54,7 +59,7 @@ func (mem *Memory) flatPlace(v ir.Value, t ir.Type) Place {
 }
 
 func (mem *Memory) intern(info placeInfo) Place {
-	if len(mem.places) == cap(mem.places) {
+	if 2*len(mem.places) == len(mem.index) {
 		mem.grow()
 	}
 	p := mem.find(&info.placeKey)
@@ -68,12 +73,13 @@ func (mem *Memory) intern(info placeInfo) Place {
 }
 
 func (mem *Memory) grow() {
-	room := max(2*cap(mem.places), 32)
-	places := make([]placeInfo, max(len(mem.places), 1), room)
-	copy(places, mem.places)
-	mem.places, mem.index = places, make([]Place, 2*room)
-	for p := 1; p < len(places); p++ {
-		*mem.find(&places[p].placeKey) = Place(p)
+	room := max(2*len(mem.places), 32)
+	if mem.places = slices.Grow(mem.places, room-len(mem.places)); len(mem.places) == 0 {
+		mem.places = append(mem.places, placeInfo{})
+	}
+	mem.index = scratch.Zeroed(mem.index, 2*room)
+	for p := 1; p < len(mem.places); p++ {
+		*mem.find(&mem.places[p].placeKey) = Place(p)
 	}
 }
 

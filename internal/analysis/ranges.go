@@ -9,8 +9,11 @@
 package analysis
 
 import (
+	"slices"
+
 	"github.com/weft/weft/internal/cfg"
 	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/scratch"
 )
 
 // RangeOptions steer [Ranges].
@@ -63,13 +66,21 @@ type loopPhi struct {
 
 // Ranges bounds the values of f, whose dominator tree is dom.
 func Ranges(f *ir.Func, dom *cfg.DomTree, options RangeOptions) *ValueRanges {
+	r := new(ValueRanges)
+	r.Compute(f, dom, options)
+	return r
+}
+
+// Compute is [Ranges] in the memory of r, which forgets what it held.
+func (r *ValueRanges) Compute(f *ir.Func, dom *cfg.DomTree, options RangeOptions) {
 	size := 0
 	for _, info := range f.Blocks() {
 		size += len(info.Insts)
 	}
-	r := &ValueRanges{
-		f: f, dom: dom, machine: newRangeMachine(options.Inexact, size),
-		slots: make([]uint32, f.NumValues()), loopPhis: map[ir.Value]loopPhi{},
+	*r = ValueRanges{
+		f: f, dom: dom, machine: newRangeMachine(options.Inexact, slices.Grow(r.machine.bounds[:0], 32+size)),
+		slots: scratch.Zeroed(r.slots, f.NumValues()), undo: r.undo[:0], loopPhis: map[ir.Value]loopPhi{},
+		edges: scratch.Zeroed(r.edges, 1), firstEdge: scratch.Zeroed(r.firstEdge, f.NumBlocks()),
 	}
 	r.evaluator = ir.Evaluator{Module: f.Module, Machine: &r.machine}
 	if lastLatch := r.findEdges(); lastLatch >= 0 {
@@ -79,7 +90,6 @@ func Ranges(f *ir.Func, dom *cfg.DomTree, options RangeOptions) *ValueRanges {
 		clear(r.slots)
 	}
 	r.walk(dom.Preorder(), false, options.Visit)
-	return r
 }
 
 // Int returns the range of a scalar or vector of integers or booleans.
@@ -124,7 +134,7 @@ func (r *ValueRanges) leaf(v ir.Value) ir.Leaf {
 // findEdges lists the edges into phis, and returns the place in the preorder of
 // the last block from which one goes back, or -1.
 func (r *ValueRanges) findEdges() (lastLatch int) {
-	r.edges, r.firstEdge, lastLatch = make([]phiEdge, 1), make([]uint32, r.f.NumBlocks()), -1
+	lastLatch = -1
 	for at, b := range r.dom.Preorder() {
 		if info := r.f.Block(b); len(info.Phis) > 0 {
 			for i, p := range info.Preds {

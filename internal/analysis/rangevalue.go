@@ -5,6 +5,7 @@ package analysis
 
 import (
 	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/scratch"
 	"github.com/weft/weft/internal/spv"
 )
 
@@ -21,8 +22,8 @@ type rangeMachine struct {
 	inexact bool
 }
 
-func newRangeMachine(inexact bool, room int) rangeMachine {
-	bounds := make([]bound, ir.F64+1, 32+room)
+func newRangeMachine(inexact bool, room []bound) rangeMachine {
+	bounds := scratch.Zeroed(room, int(ir.F64+1))
 	for t := ir.Bool; t <= ir.F64; t++ {
 		bounds[t] = bound{anyInt(t), anyFloat()}
 	}

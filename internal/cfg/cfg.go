@@ -6,7 +6,11 @@
 // Slices that a result returns are its own, and must not be changed.
 package cfg
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/weft/weft/internal/scratch"
+)
 
 // Block identifies a basic block. 0 is no block.
 type Block uint32
@@ -28,32 +32,37 @@ type Graph interface {
 // successors, except along an edge that closes a cycle. Of two successors that
 // could come in either order, the first comes first.
 func ReversePostorder(g Graph) []Block {
-	return search(g).reversePostorder
+	s := searches.Get()
+	defer searches.Put(s)
+	return s.search(g)
 }
 
 // depthFirst is the outcome of a depth-first search. Blocks are numbered from
 // 1 in the order of their discovery, and 0 stands for an unreachable block.
 type depthFirst struct {
-	number           []uint32 // by block
-	block            []Block  // by number
-	parent           []uint32 // by number
-	reversePostorder []Block
+	number    []uint32 // by block
+	block     []Block  // by number
+	parent    []uint32 // by number
+	remaining []uint32 // by number: how many successors are still to be taken
+
+	// For finding dominators.
+	forest forest
+	idom   []uint32 // by number
 }
 
-func search(g Graph) depthFirst {
+var searches scratch.Pool[depthFirst]
+
+// search numbers the blocks of g, and returns them in reverse postorder.
+func (s *depthFirst) search(g Graph) []Block {
 	n := g.NumBlocks()
-	s := depthFirst{
-		number:           make([]uint32, n),
-		block:            make([]Block, 1, n+1),
-		parent:           make([]uint32, 1, n+1),
-		reversePostorder: make([]Block, 0, n),
-	}
+	s.number, s.remaining = scratch.Zeroed(s.number, n), scratch.Zeroed(s.remaining, n+1)
+	s.block, s.parent = scratch.Zeroed(s.block, n+1)[:1], scratch.Zeroed(s.parent, n+1)[:1]
 	if n <= int(Entry) {
-		return s
+		return nil
 	}
 	// The parent links are the stack. Successors are taken last to first,
 	// because reversing the postorder turns them round again.
-	remaining := make([]uint32, n+1)
+	remaining, order := s.remaining, make([]Block, 0, n)
 	discover := func(b Block, parent uint32) uint32 {
 		v := uint32(len(s.block))
 		s.number[b] = v
@@ -64,7 +73,7 @@ func search(g Graph) depthFirst {
 	}
 	for v := discover(Entry, 0); v != 0; {
 		if remaining[v] == 0 {
-			s.reversePostorder = append(s.reversePostorder, s.block[v])
+			order = append(order, s.block[v])
 			v = s.parent[v]
 			continue
 		}
@@ -73,6 +82,6 @@ func search(g Graph) depthFirst {
 			v = discover(next, v)
 		}
 	}
-	slices.Reverse(s.reversePostorder)
-	return s
+	slices.Reverse(order)
+	return order
 }

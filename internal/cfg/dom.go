@@ -3,7 +3,11 @@
 
 package cfg
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/weft/weft/internal/scratch"
+)
 
 // DomTree is the dominator tree of the reachable blocks. An unreachable block
 // has no parent and no children, and is related only to itself.
@@ -27,15 +31,17 @@ type domNode struct {
 
 // Dominators computes the dominator tree of g.
 func Dominators(g Graph) *DomTree {
-	s := search(g)
+	s := searches.Get()
+	defer searches.Put(s)
+	order := s.search(g)
 	t := &DomTree{
 		nodes:            make([]domNode, len(s.number)),
-		reversePostorder: slices.Clip(s.reversePostorder),
+		reversePostorder: slices.Clip(order),
 	}
 	if len(t.reversePostorder) == 0 {
 		return t
 	}
-	idom := immediateDominators(g, &s)
+	idom := immediateDominators(g, s)
 	for v := 2; v < len(s.block); v++ {
 		t.nodes[s.block[v]].idom = s.block[idom[v]]
 	}
@@ -47,11 +53,12 @@ func Dominators(g Graph) *DomTree {
 // given by their depth-first numbers.
 func immediateDominators(g Graph, s *depthFirst) []uint32 {
 	n := uint32(len(s.block))
-	f := forest{nodes: make([]forestNode, n)}
+	f := &s.forest
+	f.nodes, s.idom = scratch.Zeroed(f.nodes, int(n)), scratch.Zeroed(s.idom, int(n))
 	for v := range n {
 		f.nodes[v] = forestNode{semi: v, best: v}
 	}
-	idom := make([]uint32, n)
+	idom := s.idom
 	for w := n - 1; w > 1; w-- {
 		node := &f.nodes[w]
 		for _, pred := range g.Preds(s.block[w]) {

@@ -52,6 +52,7 @@ type Func struct {
 	nodes   []node
 	alias   []Value // what replaced each value, or 0
 	args    []Value
+	stale   bool // args may name a value that was replaced
 	blocks  []*BlockInfo
 	spare   []BlockInfo // the next blocks, allocated together
 	consts  map[Const]Value
@@ -98,8 +99,19 @@ func (f *Func) New(in Inst, args ...Value) Value {
 		f.Grow(len(f.nodes)) // append alone grows large slices by too little
 	}
 	f.nodes = append(f.nodes, node{Inst: in, first: uint32(len(f.args)), count: uint32(len(args))})
-	f.alias, f.args = append(f.alias, 0), append(f.args, args...)
+	f.alias = append(f.alias, 0)
+	for _, a := range args {
+		f.args = append(f.args, f.admit(a))
+	}
 	return Value(len(f.nodes) - 1)
+}
+
+// admit returns a value that is to be an argument. Whether it exists is for the verifier to say.
+func (f *Func) admit(arg Value) Value {
+	if int(arg) < len(f.alias) && f.alias[arg] != 0 {
+		f.stale = true
+	}
+	return arg
 }
 
 // AddParam adds a parameter.
@@ -208,12 +220,18 @@ func (f *Func) Effects(v Value) Effects {
 func (f *Func) Args(v Value) []Value {
 	n := &f.nodes[v]
 	args := f.args[n.first : n.first+n.count : n.first+n.count]
+	if f.stale {
+		f.resolveAll(args)
+	}
+	return args
+}
+
+func (f *Func) resolveAll(args []Value) {
 	for i, a := range args {
 		if f.alias[a] != 0 {
 			args[i] = f.Resolve(a)
 		}
 	}
-	return args
 }
 
 // Arg returns argument i of v.
@@ -225,7 +243,7 @@ func (f *Func) Arg(v Value, i int) Value {
 // SetArg changes argument i of v.
 func (f *Func) SetArg(v Value, i int, arg Value) {
 	n := &f.nodes[v]
-	f.args[n.first : n.first+n.count][i] = arg
+	f.args[n.first : n.first+n.count][i] = f.admit(arg)
 }
 
 // SetArgs changes all arguments of v.
@@ -238,6 +256,9 @@ func (f *Func) SetArgs(v Value, args ...Value) {
 		copy(f.args[n.first:], args)
 	}
 	n.count = uint32(len(args))
+	for _, a := range args {
+		f.admit(a)
+	}
 }
 
 // DropPhiArg removes argument i of a phi, in constant time: the last one takes its place.
@@ -250,7 +271,7 @@ func (f *Func) DropPhiArg(phi Value, i int) {
 // Replace removes old and makes every use of it a use of by, in constant time.
 func (f *Func) Replace(old, by Value) {
 	if by = f.Resolve(by); by != old {
-		f.alias[old] = by
+		f.alias[old], f.stale = by, true
 		f.Remove(old)
 	}
 }
@@ -277,13 +298,25 @@ func (f *Func) Resolve(v Value) Value {
 // Sweep drops removed instructions from their blocks and applies all
 // replacements. A pass that removes or replaces ends with it.
 func (f *Func) Sweep() {
-	removed := func(v Value) bool {
-		f.Args(v)
-		return f.nodes[v].Op == OpNone
+	if f.stale {
+		f.resolveAll(f.args)
+		f.stale = false
 	}
 	for _, info := range f.Blocks() {
-		info.Phis = slices.DeleteFunc(info.Phis, removed)
-		info.Insts = slices.DeleteFunc(info.Insts, removed)
-		f.Args(info.Term)
+		info.Phis, info.Insts = f.remaining(info.Phis), f.remaining(info.Insts)
 	}
+}
+
+// remaining drops the removed instructions from a list, in place.
+func (f *Func) remaining(list []Value) []Value {
+	kept := 0
+	for i, v := range list {
+		if f.nodes[v].Op != OpNone {
+			if kept != i {
+				list[kept] = v
+			}
+			kept++
+		}
+	}
+	return list[:kept]
 }

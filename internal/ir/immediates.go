@@ -34,13 +34,19 @@ type pool[K comparable, T any] struct {
 }
 
 func newPool[K comparable, T any]() pool[K, T] {
-	var zero K
-	return pool[K, T]{make([]T, 1, 8), map[K]uint32{zero: 0}}
+	return pool[K, T]{items: make([]T, 1)}
 }
 
 func (p *pool[K, T]) intern(key K, item T) uint32 {
+	var zero K
+	if key == zero {
+		return 0
+	}
 	at, found := p.index[key]
 	if !found {
+		if p.index == nil { // most modules leave most pools empty
+			p.index = map[K]uint32{}
+		}
 		at = uint32(len(p.items))
 		p.items, p.index[key] = append(p.items, item), at
 	}

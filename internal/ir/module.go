@@ -82,7 +82,7 @@ func NewModule() *Module {
 		MemoryModel: spv.MemoryModelGLSL450,
 		types:       append(make([]*TypeInfo, 0, 64), &voidInfo),
 		typeIndex:   map[string]Type{},
-		consts:      make([]ConstInfo, 1, 64),
+		consts:      make([]ConstInfo, 1, 32),
 		scalarIndex: map[scalarKey]Const{},
 		constIndex:  map[string]Const{},
 		globals:     make([]*GlobalInfo, 1),

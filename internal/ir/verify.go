@@ -9,6 +9,7 @@ import (
 	"fmt"
 
 	"github.com/weft/weft/internal/cfg"
+	"github.com/weft/weft/internal/scratch"
 )
 
 // Verify returns an [Error] for the first rule of the IR that the module breaks.
@@ -52,17 +53,8 @@ type fault string
 
 func faultf(format string, args ...any) fault { return fault(fmt.Sprintf(format, args...)) }
 
-// cleared returns n zero elements, in the room of s if they fit.
-func cleared[T any](s []T, n int) []T {
-	if cap(s) < n {
-		return make([]T, n)
-	}
-	clear(s[:n])
-	return s[:n]
-}
-
 func (v *verifier) function(f *Func) error {
-	v.f, v.defined = f, cleared(v.defined, len(f.nodes))
+	v.f, v.defined = f, scratch.Zeroed(v.defined, len(f.nodes))
 	if why := v.signature(); why != "" {
 		return f.Errorf(0, "%s", why)
 	}

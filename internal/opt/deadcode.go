@@ -17,7 +17,7 @@ type deadCodeMarker struct {
 }
 
 func deadCode(u *unit) change {
-	d := deadCodeMarker{unit: u, live: make([]bool, u.NumValues()), stack: make([]ir.Value, 0, u.NumValues()/4)}
+	d := deadCodeMarker{unit: u, live: u.work().bools.Make(u.NumValues()), stack: u.work().values.Make(u.NumValues())[:0]}
 	d.markRoots()
 	d.markOperands()
 	return d.sweep()
@@ -60,7 +60,7 @@ func (d *deadCodeMarker) waitForLocal(v ir.Value) bool {
 		return false
 	}
 	if d.waiting == nil {
-		d.waiting = make([]ir.Value, d.NumValues())
+		d.waiting = d.work().values.Make(d.NumValues())
 	}
 	d.waiting[v], d.waiting[root] = d.waiting[root], v
 	return true

@@ -55,7 +55,7 @@ func (r *flowRound) run() (changed bool) {
 	}
 	r.reduceRegions()
 	order := r.tree.ReversePostorder()
-	r.idle = make([]ir.Block, r.NumBlocks())
+	r.idle = r.work().blocks.Make(r.NumBlocks())
 	for _, b := range slices.Backward(order) {
 		r.shortenArms(b)
 		r.dropNeedlessHeader(b)

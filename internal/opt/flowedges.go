@@ -22,7 +22,7 @@ type flowRole struct{ mergeOf, continueOf ir.Block }
 const flowFewPreds = 16
 
 func newFlowGraph(u *unit) flowGraph {
-	g := flowGraph{unit: u, roles: make([]flowRole, u.NumBlocks())}
+	g := flowGraph{unit: u, roles: u.work().roles.Make(u.NumBlocks())}
 	for b, info := range u.Blocks() {
 		g.roles[info.Merge].mergeOf = b
 		if info.Continue != b {

@@ -15,6 +15,7 @@ import (
 	"github.com/weft/weft/internal/analysis"
 	"github.com/weft/weft/internal/cfg"
 	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/scratch"
 )
 
 // forwardMaxSearch bounds the entries of the log that one question looks at.
@@ -46,9 +47,12 @@ type forwarder struct {
 }
 
 func forward(u *unit) change {
-	w := forwarder{unit: u, memory: analysis.NewMemory(u.Func), facts: make([]forwardFact, 1, 64)}
+	work := u.work()
+	work.memory.Reset(u.Func)
+	w := &work.forwarder
+	*w = forwarder{unit: u, memory: &work.memory, log: w.log[:0], facts: scratch.Zeroed(w.facts, 1), latest: w.latest[:0]}
 	onTheWay := w.writesOnTheWay()
-	logged, stores := make([]int, u.NumBlocks()), make([]uint32, u.NumBlocks())
+	logged, stores := work.words.Make(u.NumBlocks()), work.words.Make(u.NumBlocks())
 	for _, b := range u.Dominators().Preorder() {
 		w.log = w.log[:logged[u.Dominators().Idom(b)]]
 		w.note(onTheWay[b], 0)
@@ -58,7 +62,7 @@ func forward(u *unit) change {
 			}
 			w.visit(v)
 		}
-		logged[b] = len(w.log)
+		logged[b] = uint32(len(w.log))
 	}
 	clear(w.latest)
 	w.facts = w.facts[:1]
@@ -81,7 +85,7 @@ func forward(u *unit) change {
 // the end of its immediate dominator and its start.
 func (w *forwarder) writesOnTheWay() []analysis.Regions {
 	dom, loops := w.Dominators(), w.Loops()
-	inBlock, inLoop := make([]analysis.Regions, w.NumBlocks()), make([]analysis.Regions, loops.Len())
+	inBlock, inLoop := w.work().regions.Make(w.NumBlocks()), make([]analysis.Regions, loops.Len())
 	for b, info := range w.Blocks() {
 		for _, v := range info.Insts {
 			_, writes := w.memory.Touches(v)
@@ -93,7 +97,7 @@ func (w *forwarder) writesOnTheWay() []analysis.Regions {
 		inLoop[loops.Parent(l)] |= inLoop[l]
 	}
 	w.written = inLoop[0]
-	onTheWay, climbedFor := make([]analysis.Regions, w.NumBlocks()), make([]ir.Block, w.NumBlocks())
+	onTheWay, climbedFor := w.work().regions.Make(w.NumBlocks()), w.work().blocks.Make(w.NumBlocks())
 	for _, b := range dom.ReversePostorder() {
 		for _, p := range w.Preds(b) {
 			if dom.Dominates(b, p) {

@@ -10,10 +10,12 @@
 package opt
 
 import (
+	"math/bits"
 	"slices"
 
 	"github.com/weft/weft/internal/analysis"
 	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/scratch"
 )
 
 // laneKey is what one lane computes. A constant argument is value 0, with the constant for an index.
@@ -24,23 +26,31 @@ type laneKey struct {
 	flags  ir.Flags
 }
 
+// laneNumber is the latest lane that was the first in its reach to compute key.
+type laneNumber struct {
+	key  laneKey
+	lane analysis.Lane
+}
+
 type laneRewriter struct {
 	*unit
-	live    []analysis.LaneSet
-	first   []uint32        // by value: where its lanes begin in origins, or 0 if each is its own origin
-	origins []analysis.Lane // value 0 for a dead lane
-	numbers map[laneKey]analysis.Lane
-	wide    [ir.NumOps]bool // the ops that some vector is made by; among scalars alone, the number pass finds as much
-	changed change
+	live     []analysis.LaneSet
+	first    []uint32        // by value: where its lanes begin in origins, or 0 if each is its own origin
+	origins  []analysis.Lane // value 0 for a dead lane
+	numbers  []uint32        // indices into numbered, by open addressing and at most half full; nil in the second sharing
+	numbered []laneNumber
+	wide     [ir.NumOps]bool // the ops that some vector is made by; among scalars alone, the number pass finds as much
+	changed  change
 }
 
 func lanes(u *unit) change {
-	r := laneRewriter{unit: u}
+	r := &u.work().lanes
+	*r = laneRewriter{unit: u, origins: r.origins, numbered: scratch.Zeroed(r.numbered, 1)}
 	vectors, lanewise := r.surveyVectors()
 	if vectors == 0 {
 		return unchanged
 	}
-	r.numbers = make(map[laneKey]analysis.Lane, lanewise)
+	r.numbers = u.work().words.Make(2 << bits.Len(uint(lanewise+u.NumValues())))
 	r.live = analysis.LiveLanes(u.Func, u.Dominators())
 	r.share()
 	if r.numbers = nil; r.narrow() {
@@ -74,7 +84,7 @@ func (r *laneRewriter) width(v ir.Value) int { return analysis.Width(r.Module, r
 
 // share needs live to be up to date, and leaves it so.
 func (r *laneRewriter) share() {
-	r.first, r.origins = make([]uint32, r.NumValues()), append(r.origins[:0], analysis.Lane{})
+	r.first, r.origins = r.work().words.Make(r.NumValues()), append(r.origins[:0], analysis.Lane{})
 	rewrote := false
 	for _, b := range r.Dominators().Preorder() {
 		for _, v := range r.Block(b).Insts {
@@ -136,11 +146,29 @@ func (r *laneRewriter) numberLane(l analysis.Lane) analysis.Lane {
 	if a, b := key.args[0], key.args[1]; key.op.Is(ir.Commutative) && (a.Value > b.Value || a.Value == b.Value && a.Index > b.Index) {
 		key.args[0], key.args[1] = b, a
 	}
-	if earlier, found := r.numbers[key]; found && r.Dominators().Dominates(r.BlockOf(earlier.Value), r.BlockOf(v)) {
-		return earlier
+	earlier := r.laneWith(&key)
+	if earlier.Value == 0 || !r.Dominators().Dominates(r.BlockOf(earlier.Value), r.BlockOf(v)) {
+		*earlier = l
 	}
-	r.numbers[key] = l
-	return l
+	return *earlier
+}
+
+// laneWith returns where the lane that has a key is kept. It has value 0 if the key is new.
+func (r *laneRewriter) laneWith(key *laneKey) *analysis.Lane {
+	const golden = 0x9e3779b97f4a7c15
+	hash := uint64(key.op) | uint64(key.scalar)<<8
+	for _, arg := range key.args {
+		hash = bits.RotateLeft64(hash*golden, 29) + uint64(arg.Value)<<32 + uint64(arg.Index)
+	}
+	for i := (hash ^ hash>>32) * golden >> 32; ; i++ {
+		at := &r.numbers[i&uint64(len(r.numbers)-1)]
+		if *at == 0 {
+			*at, r.numbered = uint32(len(r.numbered)), append(r.numbered, laneNumber{key: *key})
+		}
+		if entry := &r.numbered[*at]; entry.key == *key {
+			return &entry.lane
+		}
+	}
 }
 
 // regather makes v take its lanes straight from their origins, if one instruction can.

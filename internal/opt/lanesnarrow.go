@@ -72,7 +72,7 @@ func (n *laneNarrower) twin(v ir.Value, lane int) int {
 }
 
 func (n *laneNarrower) countUses() {
-	n.uses = make([]uint32, n.NumValues())
+	n.uses = n.work().words.Make(n.NumValues())
 	for _, info := range n.Blocks() {
 		for v := range info.All() {
 			for _, a := range n.Args(v) {

@@ -183,8 +183,8 @@ func (u *unit) onlyWayInto(b ir.Block) ir.Block {
 // the loops around the value as any, or 0 if no use leaves the innermost. The
 // argument of a phi counts as used at the end of its predecessor.
 func (u *unit) furthestUses(tree *ir.Structure) []ir.Block {
-	furthest := make([]ir.Block, u.NumValues())
-	left := make([]ir.Block, u.NumValues()) // the outermost loop that it leaves
+	furthest := u.work().blocks.Make(u.NumValues())
+	left := u.work().blocks.Make(u.NumValues()) // the outermost loop that it leaves
 	for b, info := range u.Blocks() {
 		for v := range info.All() {
 			for i, a := range u.Args(v) {

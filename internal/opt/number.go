@@ -13,6 +13,7 @@ import (
 
 	"github.com/weft/weft/internal/cfg"
 	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/scratch"
 	"github.com/weft/weft/internal/spv"
 )
 
@@ -53,11 +54,15 @@ func number(u *unit) change {
 	for _, info := range u.Blocks() {
 		count += len(info.Phis) + len(info.Insts)
 	}
-	n := numberer{unit: u, tree: u.Dominators(), table: make([]numberEntry, 2<<bits.Len(uint(count))), stretch: uint32(u.NumBlocks())}
+	n := &u.work().numberer
+	*n = numberer{
+		unit: u, tree: u.Dominators(), stretch: uint32(u.NumBlocks()),
+		table: scratch.Zeroed(n.table, 2<<bits.Len(uint(count))), facts: n.facts[:0],
+	}
 	for _, b := range n.tree.Preorder() {
 		n.visitBlock(b)
 	}
-	if n.facts != nil {
+	if len(n.facts) > 0 {
 		n.applyFactsToPhis()
 	}
 	if n.changed != unchanged {
@@ -162,8 +167,8 @@ func (n *numberer) learn(cond ir.Value, holds bool, depth int) {
 	if _, known := n.fact(cond); known || depth == 0 || n.Op(cond) == ir.OpConst {
 		return
 	}
-	if n.facts == nil {
-		n.facts = make([]numberFact, n.NumValues())
+	if len(n.facts) == 0 {
+		n.facts = scratch.Zeroed(n.facts, n.NumValues())
 	}
 	n.facts[cond] = numberFact{n.block, holds}
 	switch op := n.Op(cond); {
@@ -183,7 +188,7 @@ func (n *numberer) fact(v ir.Value) (holds, known bool) {
 }
 
 func (n *numberer) applyFacts(v ir.Value) {
-	if n.facts == nil {
+	if len(n.facts) == 0 {
 		return
 	}
 	for i, arg := range n.Args(v) {
@@ -220,7 +225,7 @@ func (n *numberer) applyFactsToPhis() {
 // knownByOpposite decides a comparison whose negation a branch has decided.
 func (n *numberer) knownByOpposite(v ir.Value) (holds, known bool) {
 	opposite := oppositeComparison[n.Op(v)]
-	if n.facts == nil || opposite == ir.OpNone {
+	if len(n.facts) == 0 || opposite == ir.OpNone {
 		return false, false
 	}
 	holds, known = n.fact(n.find(numberKey{op: opposite, typ: ir.Bool}, []ir.Value{n.Arg(v, 1), n.Arg(v, 0)}).value)

@@ -64,6 +64,8 @@ type unit struct {
 	dom   *cfg.DomTree
 	loops *cfg.Loops
 	idle  []*Pass // those that found nothing to do, since the last change
+
+	workspace *workspace
 }
 
 // Dominators returns the dominator tree as of the last call of flowChanged.
@@ -99,14 +101,16 @@ type Step struct {
 
 // Run applies a pass list to a module.
 func Run(m *ir.Module, list []Step, options Options) error {
-	r := runner{module: m, options: options, units: map[ir.FuncID]*unit{}}
+	r := runner{module: m, options: options, units: map[ir.FuncID]*unit{}, workspace: workspaces.Get()}
+	defer workspaces.Put(r.workspace)
 	return r.steps(list)
 }
 
 type runner struct {
-	module  *ir.Module
-	options Options
-	units   map[ir.FuncID]*unit
+	module    *ir.Module
+	options   Options
+	units     map[ir.FuncID]*unit
+	workspace *workspace
 }
 
 func (r *runner) steps(list []Step) error {
@@ -156,12 +160,13 @@ func (r *runner) pass(p *Pass) (changed change, err error) {
 func (r *runner) function(p *Pass, f *ir.Func) change {
 	u := r.units[f.ID]
 	if u == nil {
-		u = &unit{Func: f, Options: &r.options}
+		u = &unit{Func: f, Options: &r.options, workspace: r.workspace}
 		r.units[f.ID] = u
 	}
 	if slices.Contains(u.idle, p) {
 		return unchanged
 	}
+	r.workspace.reset()
 	changed := p.function(u)
 	if changed == unchanged {
 		u.idle = append(u.idle, p)

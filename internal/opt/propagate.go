@@ -7,7 +7,10 @@
 
 package opt
 
-import "github.com/weft/weft/internal/ir"
+import (
+	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/scratch"
+)
 
 // A value's state is unseen, then perhaps one constant, then varying.
 const (
@@ -52,7 +55,8 @@ func propagate(u *unit) change {
 	if len(u.Succs(ir.Entry)) == 0 {
 		return unchanged // folding finds it all
 	}
-	p := propagator{unit: u, floats: u.floatRules()}
+	p := &u.work().propagator
+	p.unit, p.floats, p.changedValues, p.newBlocks = u, u.floatRules(), p.changedValues[:0], p.newBlocks[:0]
 	p.link()
 	p.reach(ir.Entry)
 	p.solve()
@@ -62,8 +66,8 @@ func propagate(u *unit) change {
 // link lists the uses of each value and the edges from each block.
 func (p *propagator) link() {
 	n := p.NumValues()
-	p.states, p.firstUse, p.uses = make([]ir.Const, n), make([]uint32, n), make([]propagateUse, 1, n)
-	p.blocks, p.edges = make([]propagateBlock, p.NumBlocks()), make([]propagateEdge, 1, 2*p.NumBlocks())
+	p.states, p.firstUse, p.uses = scratch.Zeroed(p.states, n), p.work().words.Make(n), scratch.Zeroed(p.uses, n)[:1]
+	p.blocks, p.edges = scratch.Zeroed(p.blocks, p.NumBlocks()), scratch.Zeroed(p.edges, 2*p.NumBlocks())[:1]
 	for b, info := range p.Blocks() {
 		p.blocks[b].firstIn = uint32(len(p.edges))
 		for slot, from := range info.Preds {
@@ -79,7 +83,7 @@ func (p *propagator) link() {
 			}
 		}
 	}
-	p.taken = make([]bool, len(p.edges))
+	p.taken = p.work().bools.Make(len(p.edges))
 }
 
 func (p *propagator) solve() {

@@ -20,7 +20,7 @@ type rangeRewriter struct {
 
 func ranges(u *unit) change {
 	w := rangeRewriter{unit: u, floats: u.floatRules()}
-	analysis.Ranges(u.Func, u.Dominators(), analysis.RangeOptions{Inexact: u.Target == TargetSPIRV || u.FastMath, Visit: w.visit})
+	u.work().ranges.Compute(u.Func, u.Dominators(), analysis.RangeOptions{Inexact: u.Target == TargetSPIRV || u.FastMath, Visit: w.visit})
 	for _, pair := range w.replacements {
 		u.Replace(pair[0], pair[1])
 	}

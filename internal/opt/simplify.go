@@ -115,7 +115,7 @@ func (s *simplifier) run() change {
 }
 
 func (s *simplifier) countUses() {
-	s.uses = make([]uint32, s.NumValues(), s.NumValues()+32)
+	s.uses = s.work().words.Make(s.NumValues() + 32)[:s.NumValues()]
 	for _, info := range s.Blocks() {
 		for v := range info.All() {
 			for _, arg := range s.Args(v) {

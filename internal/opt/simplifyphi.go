@@ -13,14 +13,14 @@ import (
 // One that merges two values, of which neither may be redundant, is not.
 func (s *simplifier) removePhiCycles() {
 	const sweeps = 2 // the second sees what comes round loops
-	var candidates []ir.Value
+	candidates := s.work().values.Make(s.NumValues() / 4)[:0]
 	for _, b := range s.Dominators().ReversePostorder() {
 		candidates = append(candidates, s.Block(b).Phis...)
 	}
 	if len(candidates) < 2 {
 		return
 	}
-	needed := make([]bool, s.NumValues())
+	needed := s.work().bools.Make(s.NumValues())
 	for range sweeps {
 		candidates = slices.DeleteFunc(candidates, func(phi ir.Value) bool {
 			needed[phi] = s.mergesTwoValues(phi, needed)
@@ -121,7 +121,7 @@ func (s *simplifier) splitStructPhis() {
 	if len(phis) == 0 {
 		return
 	}
-	neededWhole := make([]bool, s.NumValues())
+	neededWhole := s.work().bools.Make(s.NumValues())
 	for _, info := range s.Blocks() {
 		for v := range info.All() {
 			if op := s.Op(v); op != ir.OpExtract && op != ir.OpInsert && op != ir.OpPhi && op != ir.OpSelect && !s.onlyDescribes(v) {

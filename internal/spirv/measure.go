@@ -3,14 +3,14 @@ package spirv
 // Looking at a module's words without reading it.
 
 import (
-	"strings"
+	"bytes"
 
 	"github.com/weft/weft/internal/spv"
 )
 
 // Version returns the version in a module's header, in the form 0x10300, or 0 if it has no header.
 func Version(data []byte) uint32 {
-	words, _, err := decodeWords(data[:min(len(data), 4*headerWords)])
+	words, _, err := decodeWords(data[:min(len(data), 4*headerWords)], nil)
 	if err != nil {
 		return 0
 	}
@@ -20,7 +20,7 @@ func Version(data []byte) uint32 {
 // CountInstructions counts the instructions in function bodies, less labels, lines
 // and debug information. It stops at the first that is malformed.
 func CountInstructions(data []byte) (count int) {
-	words, text, err := decodeWords(data)
+	words, text, err := decodeWords(data, nil)
 	if err != nil {
 		return 0
 	}
@@ -31,7 +31,7 @@ func CountInstructions(data []byte) (count int) {
 		}
 		switch op := spv.Op(words[at]); {
 		case op == spv.OpExtInstImport && length > 2:
-			debugSets[words[at+1]] = strings.Contains(text[4*(at+2):4*(at+length)], "DebugInfo")
+			debugSets[words[at+1]] = bytes.Contains(text[4*(at+2):4*(at+length)], []byte("DebugInfo"))
 		case op == spv.OpFunction, op == spv.OpFunctionEnd:
 			inBody = op == spv.OpFunction
 		case op == spv.OpLabel, op == spv.OpLine, op == spv.OpNoLine:

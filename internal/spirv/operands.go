@@ -3,9 +3,9 @@ package spirv
 // Reading the operands of the current instruction, one by one or by the grammar.
 
 import (
+	"bytes"
 	"math/bits"
 	"slices"
-	"strings"
 
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/spv"
@@ -49,12 +49,12 @@ func (r *reader) end() {
 
 func (r *reader) text() string {
 	end := 4 * int(r.next())
-	text, _, ended := strings.Cut(r.bytes[end-4*len(r.rest):end], "\x00")
+	text, _, ended := bytes.Cut(r.bytes[end-4*len(r.rest):end], []byte{0})
 	if !ended {
 		r.fail("its string has no end")
 	}
 	r.take(len(text)/4 + 1)
-	return text
+	return string(text)
 }
 
 // enumerant reads one value of an enumeration, without its parameters.

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/scratch"
 	"github.com/weft/weft/internal/spv"
 )
 
@@ -29,8 +30,10 @@ func Read(data []byte) (*ir.Module, error) {
 
 func translate(data []byte) (m *ir.Module, err error) {
 	defer catch(&err)
-	r := reader{m: ir.NewModule(), links: make([]link, 1, 64)}
-	if r.words, r.bytes, err = decodeWords(data); err != nil {
+	r := readers.Get()
+	defer readers.Put(r)
+	r.reset()
+	if r.words, r.bytes, err = decodeWords(data, r.words); err != nil {
 		return nil, err
 	}
 	r.scan()
@@ -48,12 +51,23 @@ func translate(data []byte) (m *ir.Module, err error) {
 	return r.m, nil
 }
 
+var readers scratch.Pool[reader]
+
+// reset keeps nothing of the last module but the room that it took.
+func (r *reader) reset() {
+	*r = reader{
+		m: ir.NewModule(), words: r.words, defs: r.defs[:0], slots: r.slots[:0], links: scratch.Zeroed(r.links, 1),
+		body: body{spans: r.spans[:0], args: r.args[:0], types: r.types[:0]},
+	}
+}
+
+// reader is used again for other modules, so the IR must keep no part of its slices.
 type reader struct {
 	cursor
 	words []uint32
-	bytes string // the same, for strings to be cut from
+	bytes []byte // the same, for strings to be cut from
 	defs  []definition
-	slots []uint32 // by id, one more than its index in defs; nil if defs is sorted
+	slots []uint32 // by id, one more than its index in defs; empty if defs is sorted
 	links []link
 	m     *ir.Module
 

@@ -14,6 +14,7 @@ import (
 	"slices"
 	"unicode/utf8"
 
+	"github.com/weft/weft/internal/scratch"
 	"github.com/weft/weft/internal/spv"
 )
 
@@ -57,9 +58,10 @@ type definition struct {
 }
 
 // decodeWords checks the magic number, and returns the words and their little-endian bytes.
-func decodeWords(data []byte) ([]uint32, string, error) {
+// The words are in room if they fit.
+func decodeWords(data []byte, room []uint32) ([]uint32, []byte, error) {
 	if len(data) == 0 {
-		return nil, "", errors.New("not SPIR-V: the file is empty")
+		return nil, nil, errors.New("not SPIR-V: the file is empty")
 	}
 	var magic uint32
 	if len(data) >= 4 {
@@ -67,22 +69,22 @@ func decodeWords(data []byte) ([]uint32, string, error) {
 	}
 	switch {
 	case magic != spv.Magic && bits.ReverseBytes32(magic) != spv.Magic:
-		return nil, "", fmt.Errorf("not SPIR-V: %s", guessFormat(data))
+		return nil, nil, fmt.Errorf("not SPIR-V: %s", guessFormat(data))
 	case len(data)%4 != 0 || len(data) < 4*headerWords:
-		return nil, "", fmt.Errorf("word %d: the module is truncated after %d bytes", len(data)/4, len(data))
+		return nil, nil, fmt.Errorf("word %d: the module is truncated after %d bytes", len(data)/4, len(data))
 	case len(data) > math.MaxInt32:
-		return nil, "", errors.New("the module is larger than 2 GiB")
+		return nil, nil, errors.New("the module is larger than 2 GiB")
 	case magic != spv.Magic:
 		data = slices.Clone(data)
 		for word := range slices.Chunk(data, 4) {
 			slices.Reverse(word)
 		}
 	}
-	words := make([]uint32, len(data)/4)
+	words := scratch.Zeroed(room, len(data)/4)
 	for i := range words {
 		words[i] = binary.LittleEndian.Uint32(data[4*i:])
 	}
-	return words, string(data), nil
+	return words, data, nil
 }
 
 func guessFormat(data []byte) string {
@@ -105,7 +107,7 @@ func (r *reader) scan() {
 		panic(abort{&UnknownError{1, fmt.Sprintf("SPIR-V %d.%d", version>>16, version>>8&0xff)}})
 	}
 	var firstUnknown uint32
-	r.defs = make([]definition, 0, len(r.words)/4)
+	r.defs = slices.Grow(r.defs, len(r.words)/4)
 	for at := uint32(headerWords); int(at) < len(r.words); at = r.next() {
 		r.at, r.op = at, spv.Op(r.words[at])
 		if count := int(r.words[at] >> 16); count == 0 {
@@ -145,7 +147,7 @@ func (r *reader) index() {
 	if uint64(highest) > 4*uint64(len(r.words)) {
 		slices.SortStableFunc(r.defs, func(a, b definition) int { return cmp.Compare(a.id, b.id) })
 	} else {
-		r.slots = make([]uint32, highest+1)
+		r.slots = scratch.Zeroed(r.slots, int(highest)+1)
 		for i := range slices.Backward(r.defs) {
 			r.slots[r.defs[i].id] = uint32(i + 1)
 		}
@@ -160,7 +162,7 @@ func (r *reader) index() {
 
 // lookup returns the definition of an id, wherever it is in the module.
 func (r *reader) lookup(x id) *definition {
-	if r.slots == nil {
+	if len(r.slots) == 0 {
 		if i, found := slices.BinarySearchFunc(r.defs, x, func(d definition, x id) int { return cmp.Compare(d.id, x) }); found {
 			return &r.defs[i]
 		}

@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/scratch"
 	"github.com/weft/weft/internal/spirv/structurize"
 	"github.com/weft/weft/internal/spv"
 )
@@ -28,10 +29,9 @@ func WriteLoose(m *ir.Module) ([]byte, error) { return write(m, func(*ir.Func) {
 
 func write(m *ir.Module, restructure func(*ir.Func)) (data []byte, err error) {
 	defer catch(&err)
-	w := writer{
-		m: m, next: 1, declared: make(map[string]id, 64),
-		globalIDs: make([]id, m.NumGlobals()), funcs: make([]funcUses, m.NumFuncs()),
-	}
+	w := writers.Get()
+	defer writers.Put(w)
+	w.reset(m)
 	for f := range m.Funcs() {
 		restructure(f)
 	}
@@ -44,6 +44,24 @@ func write(m *ir.Module, restructure func(*ir.Func)) (data []byte, err error) {
 	w.entryPoints()
 	w.preamble()
 	return w.link(), nil
+}
+
+var writers scratch.Pool[writer]
+
+// reset keeps nothing of the last module but the room that it took.
+func (w *writer) reset(m *ir.Module) {
+	const fewDeclarations = 256 // a larger map takes too long to clear
+	if w.declared == nil || len(w.declared) > fewDeclarations {
+		w.declared = make(map[string]id, 64)
+	}
+	clear(w.declared)
+	*w = writer{
+		m: m, next: 1, declared: w.declared, typeIDs: w.typeIDs[:0], constIDs: w.constIDs[:0],
+		globalIDs: make([]id, m.NumGlobals()), funcs: make([]funcUses, m.NumFuncs()),
+		imports: w.imports[:0], entries: w.entries[:0], modes: w.modes[:0], strings: w.strings[:0], sources: w.sources[:0],
+		names: w.names[:0], decorations: w.decorations[:0], declarations: w.declarations[:0], code: w.code[:0],
+		bodyWriter: bodyWriter{values: w.values, blocks: w.blocks, words: w.words[:0]},
+	}
 }
 
 // section is a run of instructions.

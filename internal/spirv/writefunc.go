@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/scratch"
 	"github.com/weft/weft/internal/spv"
 )
 
@@ -34,8 +35,6 @@ type blockState struct {
 	visited bool
 }
 
-func cleared[T any](s []T, n int) []T { return append(s[:0], make([]T, n)...) }
-
 // fail ends writing with a fault of the instruction v.
 func (w *writer) fail(v ir.Value, format string, args ...any) {
 	panic(abort{w.f.Errorf(v, format, args...)})
@@ -43,7 +42,7 @@ func (w *writer) fail(v ir.Value, format string, args ...any) {
 
 func (w *writer) function(f *ir.Func) {
 	w.f, w.unused = f, w.unused[:0]
-	w.values, w.blocks = cleared(w.values, f.NumValues()), cleared(w.blocks, f.NumBlocks())
+	w.values, w.blocks = scratch.Zeroed(w.values, f.NumValues()), scratch.Zeroed(w.blocks, f.NumBlocks())
 	w.code = slices.Grow(w.code, 4*min(f.NumValues(), 1<<12))
 	signature := []uint32{w.typeID(f.Result)}
 	for _, p := range f.Params {
