@@ -34,7 +34,7 @@ type Graph interface {
 func ReversePostorder(g Graph) []Block {
 	s := searches.Get()
 	defer searches.Put(s)
-	return s.search(g)
+	return s.search(g, nil)
 }
 
 // depthFirst is the outcome of a depth-first search. Blocks are numbered from
@@ -52,8 +52,8 @@ type depthFirst struct {
 
 var searches scratch.Pool[depthFirst]
 
-// search numbers the blocks of g, and returns them in reverse postorder.
-func (s *depthFirst) search(g Graph) []Block {
+// search numbers the blocks of g, and returns them in reverse postorder, in room if they fit.
+func (s *depthFirst) search(g Graph, room []Block) []Block {
 	n := g.NumBlocks()
 	s.number, s.remaining = scratch.Zeroed(s.number, n), scratch.Zeroed(s.remaining, n+1)
 	s.block, s.parent = scratch.Zeroed(s.block, n+1)[:1], scratch.Zeroed(s.parent, n+1)[:1]
@@ -62,7 +62,7 @@ func (s *depthFirst) search(g Graph) []Block {
 	}
 	// The parent links are the stack. Successors are taken last to first,
 	// because reversing the postorder turns them round again.
-	remaining, order := s.remaining, make([]Block, 0, n)
+	remaining, order := s.remaining, slices.Grow(room[:0], n)
 	discover := func(b Block, parent uint32) uint32 {
 		v := uint32(len(s.block))
 		s.number[b] = v

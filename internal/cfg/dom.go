@@ -31,22 +31,25 @@ type domNode struct {
 
 // Dominators computes the dominator tree of g.
 func Dominators(g Graph) *DomTree {
+	t := new(DomTree)
+	t.Compute(g)
+	return t
+}
+
+// Compute is [Dominators] in the memory of t. It overwrites the slices that t has returned.
+func (t *DomTree) Compute(g Graph) {
 	s := searches.Get()
 	defer searches.Put(s)
-	order := s.search(g)
-	t := &DomTree{
-		nodes:            make([]domNode, len(s.number)),
-		reversePostorder: slices.Clip(order),
-	}
+	t.reversePostorder = s.search(g, t.reversePostorder)
+	t.nodes, t.preorder = scratch.Zeroed(t.nodes, len(s.number)), scratch.Zeroed(t.preorder, len(t.reversePostorder))
 	if len(t.reversePostorder) == 0 {
-		return t
+		return
 	}
 	idom := immediateDominators(g, s)
 	for v := 2; v < len(s.block); v++ {
 		t.nodes[s.block[v]].idom = s.block[idom[v]]
 	}
 	t.layOut()
-	return t
 }
 
 // immediateDominators returns the immediate dominator of each block, with both
@@ -130,8 +133,7 @@ func (t *DomTree) layOut() {
 	t.nodes[Entry].size++
 	t.nodes[Entry].skip = Entry
 
-	t.children = make([]Block, len(order)-1)
-	t.preorder = make([]Block, len(order))
+	t.children = scratch.Zeroed(t.children, len(order)-1)
 	var used uint32
 	for _, b := range order {
 		node := &t.nodes[b]
@@ -189,10 +191,10 @@ func (t *DomTree) Reachable(b Block) bool { return t.nodes[b].size != 0 }
 
 // Preorder lists the reachable blocks, each directly followed by those that it
 // dominates. In a reducible graph only back edges point backwards in it.
-func (t *DomTree) Preorder() []Block { return t.preorder }
+func (t *DomTree) Preorder() []Block { return slices.Clip(t.preorder) }
 
 // ReversePostorder lists the reachable blocks as the function of that name does.
-func (t *DomTree) ReversePostorder() []Block { return t.reversePostorder }
+func (t *DomTree) ReversePostorder() []Block { return slices.Clip(t.reversePostorder) }
 
 // Common returns the nearest block that dominates both a and b, in logarithmic
 // time. If one of them is 0 or unreachable it returns the other, so a fold over

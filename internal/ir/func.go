@@ -63,7 +63,7 @@ type Func struct {
 func (m *Module) NewFunc(name string, result Type) *Func {
 	f := &Func{
 		Module: m, ID: FuncID(len(m.funcs)), Result: result, Annotations: Annotations{Name: name},
-		nodes: make([]node, 1, 32), alias: make([]Value, 1, 32), blocks: make([]*BlockInfo, 1),
+		nodes: make([]node, 1, 8), alias: make([]Value, 1, 8), blocks: make([]*BlockInfo, 1),
 		consts: map[Const]Value{}, globals: map[Global]Value{},
 	}
 	m.funcs = append(m.funcs, f)

@@ -1,6 +1,9 @@
 package ir
 
-import "github.com/weft/weft/internal/cfg"
+import (
+	"github.com/weft/weft/internal/cfg"
+	"github.com/weft/weft/internal/scratch"
+)
 
 // Structure is the tree of a function's constructs, each named by its header. A
 // construct contains its header and the blocks that control reaches from there
@@ -27,7 +30,12 @@ type structureNode struct {
 
 // Structure computes the tree of constructs from the function's dominators.
 func (f *Func) Structure(dom *cfg.DomTree) *Structure {
-	s := &Structure{dom, make([]structureNode, len(f.blocks))}
+	return new(Structure).Compute(f, dom)
+}
+
+// Compute is [Func.Structure] in the memory of s, which it returns.
+func (s *Structure) Compute(f *Func, dom *cfg.DomTree) *Structure {
+	s.dom, s.nodes = dom, scratch.Zeroed(s.nodes, len(f.blocks))
 	order := dom.ReversePostorder()
 	for _, b := range order {
 		s.place(b, &f.blocks[b].Header)

@@ -14,7 +14,8 @@ import (
 
 // Verify returns an [Error] for the first rule of the IR that the module breaks.
 func Verify(m *Module) error {
-	v := verifier{typeRules: typeRules{m: m}}
+	v := newVerifier(m)
+	defer verifiers.Put(v)
 	if err := v.declarations(); err != nil {
 		return err
 	}
@@ -31,16 +32,26 @@ func Verify(m *Module) error {
 
 // VerifyFunc is [Verify] for one function of a module whose other parts are sound.
 func VerifyFunc(f *Func) error {
-	v := verifier{typeRules: typeRules{m: f.Module}}
+	v := newVerifier(f.Module)
+	defer verifiers.Put(v)
 	return v.function(f)
 }
 
 type verifier struct {
 	typeRules
 	f       *Func
-	dom     *cfg.DomTree
+	dom     cfg.DomTree
+	tree    Structure
 	defined []bool // by value: the walk has passed it
 	calls   []callSite
+}
+
+var verifiers scratch.Pool[verifier]
+
+func newVerifier(m *Module) *verifier {
+	v := verifiers.Get()
+	v.typeRules, v.f, v.calls = typeRules{m: m}, nil, nil
+	return v
 }
 
 type callSite struct {
@@ -61,7 +72,7 @@ func (v *verifier) function(f *Func) error {
 	if err := v.edges(); err != nil {
 		return err
 	}
-	v.dom = cfg.Dominators(f)
+	v.dom.Compute(f)
 	if err := v.flow(); err != nil {
 		return err
 	}

@@ -127,7 +127,7 @@ func (v *verifier) flow() error {
 			return v.blockError(b, why)
 		}
 	}
-	s := v.f.Structure(v.dom)
+	s := v.tree.Compute(v.f, &v.dom)
 	for _, b := range v.dom.ReversePostorder() {
 		if why := v.branches(s, b, marks); why != "" {
 			return v.blockError(b, why)

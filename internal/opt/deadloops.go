@@ -34,7 +34,7 @@ func deadLoops(u *unit) (changed change) {
 }
 
 func removeIdleLoops(u *unit) (changed bool) {
-	tree := u.Structure(u.Dominators())
+	tree := u.work().loopStructure.Compute(u.Func, u.Dominators())
 	busy := findBusyLoops(u, tree)
 	var idle []ir.Block
 	for _, b := range slices.Backward(u.Dominators().Preorder()) {
@@ -64,7 +64,8 @@ func findBusyLoops(u *unit, tree *ir.Structure) []bool {
 			return false
 		}
 		if memory == nil {
-			memory = analysis.NewMemory(u.Func)
+			memory = &u.work().memory
+			memory.Reset(u.Func)
 		}
 		return !memory.IsPlain(v)
 	}
@@ -194,7 +195,7 @@ func openSingleRounds(u *unit) (changed bool) {
 	if len(loops) == 0 {
 		return false
 	}
-	r, tree := flowRound{flowGraph: newFlowGraph(u)}, u.Structure(u.Dominators())
+	r, tree := flowRound{flowGraph: newFlowGraph(u)}, u.work().loopStructure.Compute(u.Func, u.Dominators())
 	if r.tree = u.Dominators(); u.Target == TargetSPIRV { // which has to write some regions as such loops
 		loops = slices.DeleteFunc(loops, func(b ir.Block) bool { return !r.canBeRegion(tree, b) })
 	}

@@ -69,6 +69,11 @@ func (r *flowRound) run() (changed bool) {
 	return r.changed || r.threadFlags()
 }
 
+// findStructure returns the tree of constructs, in place of the one that it last returned.
+func (r *flowRound) findStructure() *ir.Structure {
+	return r.work().flowStructure.Compute(r.Func, r.tree)
+}
+
 // prune removes what folding has cut off, and starts the round's tables afresh.
 func (r *flowRound) prune() {
 	r.Prune()

@@ -27,7 +27,7 @@ func (r *flowRound) reduceSwitches() (reduced bool) {
 			continue
 		}
 		if s == nil {
-			s = r.Structure(r.tree)
+			s = r.findStructure()
 		}
 		breaksFromInside := func(p ir.Block) bool { return s.Enclosing(p) != b }
 		if r.Target == TargetSPIRV && slices.ContainsFunc(r.Preds(info.Merge), breaksFromInside) {
@@ -54,7 +54,7 @@ func (r *flowRound) reduceLoops() (reduced bool) {
 			}
 		}
 		if s == nil {
-			s = r.Structure(r.tree)
+			s = r.findStructure()
 		}
 		if r.canBeRegion(s, header) {
 			loops = append(loops, header)
@@ -144,8 +144,8 @@ func (r *flowRound) reduceRegions() {
 			continue
 		}
 		if regions.structure == nil {
-			regions.structure = r.Structure(r.tree)
-			regions.gone, regions.outer = make([]bool, r.NumBlocks()), make([]ir.Block, r.NumBlocks())
+			regions.structure = r.findStructure()
+			regions.gone, regions.outer = r.work().bools.Make(r.NumBlocks()), r.work().blocks.Make(r.NumBlocks())
 		}
 		regions.reduce(b)
 	}

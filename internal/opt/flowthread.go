@@ -67,8 +67,8 @@ func (t *flowThreader) isFlagTest(b ir.Block) bool {
 		return false
 	}
 	if t.structure == nil {
-		t.structure = t.Structure(t.tree)
-		t.moved, t.variable = make([]bool, t.NumBlocks()), make([]ssa.Var, t.NumValues())
+		t.structure = t.findStructure()
+		t.moved, t.variable = t.work().bools.Make(t.NumBlocks()), t.work().variables.Make(t.NumValues())
 		t.host = ir.Host{Func: t.Func, Undef: t.Target == TargetSPIRV}
 	}
 	if test != b {

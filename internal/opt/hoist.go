@@ -161,7 +161,8 @@ func (h *hoister) care(v ir.Value) hoistCare {
 // mayOverwrite reports whether a load may give something else from one round of l to the next.
 func (h *hoister) mayOverwrite(l cfg.Loop, load ir.Value) bool {
 	if h.memory == nil {
-		h.memory = analysis.NewMemory(h.Func)
+		h.memory = &h.work().memory
+		h.memory.Reset(h.Func)
 		for _, b := range h.nest.Order() {
 			if in := h.nest.Of(b); in != 0 && h.info[in].effects != 0 {
 				for _, v := range h.Block(b).Insts {

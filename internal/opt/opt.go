@@ -71,7 +71,8 @@ type unit struct {
 // Dominators returns the dominator tree as of the last call of flowChanged.
 func (u *unit) Dominators() *cfg.DomTree {
 	if u.dom == nil {
-		u.dom = cfg.Dominators(u.Func)
+		u.dom = u.work().spareTree()
+		u.dom.Compute(u.Func)
 	}
 	return u.dom
 }
@@ -88,7 +89,10 @@ func (u *unit) Loops() *cfg.Loops {
 }
 
 // flowChanged drops the analyses. Returning changedFlow from a pass does so too.
-func (u *unit) flowChanged() { u.dom, u.loops = nil, nil }
+func (u *unit) flowChanged() {
+	u.work().retire(u.dom)
+	u.dom, u.loops = nil, nil
+}
 
 // Step is one entry of a pass list.
 type Step struct {
@@ -103,7 +107,15 @@ type Step struct {
 func Run(m *ir.Module, list []Step, options Options) error {
 	r := runner{module: m, options: options, units: map[ir.FuncID]*unit{}, workspace: workspaces.Get()}
 	defer workspaces.Put(r.workspace)
+	defer r.dropUnits()
 	return r.steps(list)
+}
+
+func (r *runner) dropUnits() {
+	for _, u := range r.units {
+		u.flowChanged()
+	}
+	clear(r.units)
 }
 
 type runner struct {
@@ -138,7 +150,7 @@ func (r *runner) pass(p *Pass) (changed change, err error) {
 		}
 		switch changed {
 		case changedFlow:
-			clear(r.units)
+			r.dropUnits()
 		case changedValues:
 			for _, u := range r.units {
 				u.idle = u.idle[:0]

@@ -83,7 +83,8 @@ func (u *unit) floatRules() floatRules {
 func simplify(u *unit) change { return newSimplifier(u).run() }
 
 func newSimplifier(u *unit) *simplifier {
-	s := &simplifier{unit: u, floats: u.floatRules(), groups: make([]*simplifyRules, 0, 8)}
+	s := &u.work().simplifier
+	*s = simplifier{unit: u, floats: u.floatRules(), groups: s.groups[:0], scratch: s.scratch, unused: s.unused[:0], consts: s.consts}
 	s.groups = append(s.groups, &integerRules, &logicRules, &selectRules, &compositeRules, &matrixRules, &accessRules)
 	if s.floats != floatsUnknown {
 		s.groups = append(s.groups, &exactFloatRules)

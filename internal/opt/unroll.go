@@ -55,7 +55,7 @@ type unrollPlanner struct {
 func unroll(u *unit) (changed change) {
 	for wave := 0; wave < unrollMaxWaves && u.hasLoop(); wave++ {
 		p := unrollPlanner{
-			unit: u, tree: u.Structure(u.Dominators()), room: -1,
+			unit: u, tree: u.work().loopStructure.Compute(u.Func, u.Dominators()), room: -1,
 			blocked: make([]bool, u.NumBlocks()), counted: make([]bool, u.NumBlocks()),
 		}
 		if !p.carryOut(p.plans()) {

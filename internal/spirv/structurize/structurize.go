@@ -22,6 +22,7 @@ package structurize
 import (
 	"github.com/weft/weft/internal/cfg"
 	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/scratch"
 )
 
 // Func restructures a function that verifies, and leaves one that verifies and
@@ -31,7 +32,9 @@ func Func(f *ir.Func) {
 		entry.Header = ir.Header{}
 		return
 	}
-	g := &graph{Func: f, stale: true, places: map[edge]int{}}
+	g := graphs.Get()
+	defer graphs.Put(g)
+	*g = graph{Func: f, dom: g.dom, tree: g.tree, stale: true, places: map[edge]int{}}
 	for _, step := range [...]func(*graph){
 		(*graph).separateMerges, (*graph).regularizeLoops, (*graph).separateCases, (*graph).chooseForms,
 		(*graph).flagExits, (*graph).nest, (*graph).dropRegions, (*graph).trimMerges, (*graph).repair,
@@ -44,8 +47,8 @@ func Func(f *ir.Func) {
 // graph is a function with its analyses. Those describe it as it was when the current step began.
 type graph struct {
 	*ir.Func
-	dom   *cfg.DomTree
-	tree  *ir.Structure
+	dom cfg.DomTree
+	tree ir.Structure
 	order []ir.Block // reverse postorder, so a construct comes before those inside it
 	known ir.Block   // bounds the blocks that the analyses know
 	stale bool
@@ -56,6 +59,8 @@ type graph struct {
 	places   map[edge]int // indices in long lists of predecessors
 }
 
+var graphs scratch.Pool[graph]
+
 func (g *graph) analyze() {
 	if g.hasGaps {
 		g.Prune()
@@ -63,8 +68,9 @@ func (g *graph) analyze() {
 		clear(g.places)
 	}
 	if g.stale {
-		g.dom = cfg.Dominators(g.Func)
-		g.tree, g.order = g.Structure(g.dom), g.dom.ReversePostorder()
+		g.dom.Compute(g.Func)
+		g.tree.Compute(g.Func, &g.dom)
+		g.order = g.dom.ReversePostorder()
 		g.known, g.stale = ir.Block(g.NumBlocks()), false
 	}
 }
