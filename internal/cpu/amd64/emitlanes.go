@@ -24,15 +24,15 @@ func (e *emitter) eachLane(v mir.Value, at x86.Mem, mask mir.Value, vectors []mi
 	action := mir.LaneAction(in.Aux)
 	at.Index, at.Scale = x86.RDX, uint8(cmp.Or(action.Narrow(), 4))
 	lane := laneWriter{e, at, action.Plain(), action.Narrow(), action&mir.Locked != 0, in.Class == mir.Vector}
-	word, known := e.constantOf(mask)
-	if known && word == -1 && !lane.result && (lane.action == mir.LaneStore || inPlace[lane.action] != 0) {
+	unmasked := action&mir.Unmasked != 0
+	if unmasked && !lane.result && (lane.action == mir.LaneStore || inPlace[lane.action] != 0) {
 		lane.fromRegisters(vectors[laneIndices], vectors[laneValues])
 		return
 	}
 	for i, x := range vectors {
 		e.VecStore(x86.Vmovups, x86.S256, x86.M(scratch(int32(i), 0)), e.reg(x))
 	}
-	if known && word == -1 {
+	if unmasked {
 		for i := range int32(mir.Lanes) {
 			lane.emit(func(vector int32) x86.Operand { return x86.M(scratch(vector, i)) })
 		}

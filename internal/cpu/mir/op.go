@@ -158,13 +158,15 @@ const (
 	// OnBytes or OnHalves may be added to a load or a store. The indices then count those.
 	OnBytes  LaneAction = 1 << 9
 	OnHalves LaneAction = 2 << 9
+	// Unmasked may be added if the mask is known to be full.
+	Unmasked LaneAction = 1 << 11
 )
 
 // Plain returns the action without what was added to it.
 func (a LaneAction) Plain() LaneAction { return a % Locked }
 
 // Narrow is 1 or 2 for an action on bytes or halves, and otherwise 0.
-func (a LaneAction) Narrow() int32 { return int32(a / OnBytes) }
+func (a LaneAction) Narrow() int32 { return int32(a % Unmasked / OnBytes) }
 
 // Effect says how freely an instruction may be moved, shared or dropped.
 type Effect uint8

@@ -356,6 +356,10 @@ func (v *vectorizer) eachLane(a access, action mir.LaneAction, class mir.Class, 
 	return v.eachVector(func(k int) mir.Value {
 		at, words := v.wordIndices(a, k)
 		args := append([]mir.Value{at.Pointer, v.lanes(a, k), words}, values(k)...)
-		return v.Emit(mir.Inst{Op: mir.EachLane, Class: class, Imm: at.Offset, Aux: int32(action + mir.OnBytes*mir.LaneAction(a.Narrow))}, args...)
+		full := action + mir.OnBytes*mir.LaneAction(a.Narrow)
+		if args[1] == v.Ones {
+			full |= mir.Unmasked
+		}
+		return v.Emit(mir.Inst{Op: mir.EachLane, Class: class, Imm: at.Offset, Aux: int32(full)}, args...)
 	})
 }

@@ -108,6 +108,7 @@ func (k *Kernel) Vectorize(target Target, g frame.Geometry) *mir.Func {
 	}
 	v.exit()
 	v.Finish()
+	v.SinkToCold()
 	v.Schedule(g.Vectors, stretch)
 	return v.Builder.Func
 }
