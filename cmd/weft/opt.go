@@ -1,15 +1,18 @@
 package main
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"io"
+	"os"
 	"runtime/debug"
 
 	"github.com/spf13/cobra"
 
 	"github.com/weft/weft"
 	"github.com/weft/weft/internal/outfile"
+	"github.com/weft/weft/internal/scratch"
 	"github.com/weft/weft/internal/shaderfile"
 	"github.com/weft/weft/internal/spirv"
 )
@@ -80,7 +83,9 @@ func (o *optimizer) file(ctx context.Context, input string) (out outcome) {
 		if err != nil {
 			return err
 		}
-		binary, err := o.read(ctx, input)
+		buffer := inputBuffers.Get()
+		defer inputBuffers.Put(buffer)
+		binary, err := o.read(ctx, input, buffer)
 		if err != nil {
 			return shaderfile.Blame(inputLabel(input), err)
 		}
@@ -103,11 +108,31 @@ func inputLabel(input string) string {
 	return input
 }
 
-func (o *optimizer) read(ctx context.Context, input string) (binary []byte, err error) {
-	if input == standardStream {
+var inputBuffers scratch.Pool[bytes.Buffer]
+
+// readFile is os.ReadFile into a buffer, which it empties first.
+func readFile(path string, buffer *bytes.Buffer) ([]byte, error) {
+	const usualSize = 64 << 10
+	file, err := os.Open(path) //nolint:gosec // the user names it
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = file.Close() }()
+	buffer.Reset()
+	buffer.Grow(usualSize)
+	_, err = buffer.ReadFrom(file)
+	return buffer.Bytes(), err
+}
+
+// read returns an input's SPIR-V, which may lie in buffer.
+func (o *optimizer) read(ctx context.Context, input string, buffer *bytes.Buffer) (binary []byte, err error) {
+	switch {
+	case input == standardStream:
 		binary, err = io.ReadAll(o.stdin)
-	} else {
+	case shaderfile.IsGLSL(input):
 		binary, err = shaderfile.Read(ctx, input)
+	default:
+		binary, err = readFile(input, buffer)
 	}
 	if err != nil || o.env.name == "" {
 		return binary, err

@@ -62,6 +62,17 @@ const NoLane = 1<<32 - 1
 
 // AddPath returns the immediate for the indices of an extract, an insert or a shuffle.
 func (m *Module) AddPath(indices ...uint32) Imm {
+	if len(indices) != 1 || indices[0] >= uint32(len(m.shortPaths)) {
+		return m.internPath(indices)
+	}
+	known := &m.shortPaths[indices[0]]
+	if *known == 0 {
+		*known = m.internPath(indices)
+	}
+	return *known
+}
+
+func (m *Module) internPath(indices []uint32) Imm {
 	var room [32]byte
 	key := appendWords(room[:0], indices...)
 	if at, found := m.paths.index[string(key)]; found {

@@ -34,6 +34,7 @@ type Module struct {
 	notes       []Annotations
 	positions   pool[Position, Position]
 	paths       pool[string, []uint32]
+	shortPaths  [16]Imm // those of one small index, which most are; 0 until it is in paths
 	accesses    pool[Access, Access]
 	foreigns    pool[string, Foreign]
 	addresses   pool[Address, Address]
@@ -80,7 +81,7 @@ func NewModule() *Module {
 	m := &Module{
 		Version:     0x10300,
 		MemoryModel: spv.MemoryModelGLSL450,
-		types:       append(make([]*TypeInfo, 0, 64), &voidInfo),
+		types:       append(make([]*TypeInfo, 0, 48), &voidInfo),
 		typeIndex:   map[string]Type{},
 		consts:      make([]ConstInfo, 1, 32),
 		scalarIndex: map[scalarKey]Const{},

@@ -105,6 +105,7 @@ type Step struct {
 
 // Run applies a pass list to a module.
 func Run(m *ir.Module, list []Step, options Options) error {
+	options.FastMath = options.FastMath && !HasInvariant(m)
 	r := runner{module: m, options: options, units: map[ir.FuncID]*unit{}, workspace: workspaces.Get()}
 	defer workspaces.Put(r.workspace)
 	defer r.dropUnits()

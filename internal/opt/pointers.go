@@ -4,7 +4,7 @@
 // left open. A pointer that may have several shapes is carried as the number of its
 // shape, the selector, and the open indices. Each instruction that uses it is put
 // under a branch on the selector, with a plain chain of accesses in each arm.
-// One that takes derivatives runs for every shape instead, and a select follows.
+// pointerbindings.go says what is done instead for one that takes derivatives.
 //
 // pointershapes.go finds the shapes. pointerhandles.go first brings images, and
 // structs that hold images or pointers, to the same form.
@@ -14,6 +14,7 @@ package opt
 import (
 	"slices"
 
+	"github.com/weft/weft/internal/cfg"
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/spv"
 )
@@ -63,12 +64,20 @@ type pointerRewriter struct {
 	shapes *pointerShapes
 	parts  []pointerParts // by value
 	phis   []ir.Value
+
+	// These describe the function as it was before any block was cut.
+	uniform []bool     // by merged pointer: all invocations choose alike
+	home    []ir.Block // by carried pointer that has been visited
+	tree    *cfg.DomTree
+	block   ir.Block // the one being visited
 }
 
 func branchOnPointers(shapes *pointerShapes) change {
 	u := shapes.unit
 	r := pointerRewriter{blockCutter: blockCutter{Builder: ir.Builder{Func: u.Func}}, shapes: shapes, parts: make([]pointerParts, u.NumValues())}
-	for _, b := range u.Dominators().Preorder() {
+	r.uniform, r.home, r.tree = shapes.uniformChoices(), make([]ir.Block, u.NumValues()), u.Dominators()
+	for _, b := range r.tree.Preorder() {
+		r.block = b
 		for _, phi := range u.Block(b).Phis {
 			if shapes.isCarried(phi) {
 				r.carryPhi(b, phi)
@@ -138,6 +147,7 @@ func (r *pointerRewriter) visit(v ir.Value) {
 	case r.shapes.isCarried(v):
 		r.Append(r.At, v)
 		r.carry(v)
+		r.home[v] = r.block
 	case r.shapes.isDerived(v), r.isRebuilt(v):
 		r.Append(r.At, v)
 	default:
@@ -216,6 +226,8 @@ func (r *pointerRewriter) isRebuilt(v ir.Value) bool {
 	switch r.Op(v) {
 	case ir.OpLoad:
 		return isHandle(r.Module, r.Type(v)) && r.Module.Type(r.Type(r.Arg(v, 0))).Storage == spv.StorageClassUniformConstant
+	case ir.OpCopy:
+		return r.Module.Kind(r.Type(v)) == ir.KindForeign && isHandle(r.Module, r.Type(v))
 	case ir.OpForeign:
 		op := r.Module.Foreign(r.Imm(v)).Opcode
 		return op == spv.OpSampledImage || op == spv.OpImage || op == spv.OpImageTexelPointer
@@ -267,82 +279,47 @@ func (r *pointerRewriter) branch(v ir.Value, list []pointerChoice, next int) ir.
 		return r.copyUse(v, list)
 	}
 	pointer := list[next].pointer
-	arm := func(shape pointerShape) ir.Value {
-		list[next].is = r.build(pointer, shape, 0)
-		return r.branch(v, list, next+1)
+	arm := func(family pointerFamily) ir.Value {
+		with := r.With
+		list[next].is = r.build(pointer, family, nil)
+		result := r.branch(v, list, next+1)
+		r.With = with
+		return result
 	}
-	shapes := r.shapes.of(pointer)
-	switch len(shapes) {
-	case 0:
-		return arm(pointerNull)
-	case 1:
-		return arm(shapes[0])
+	effects := r.Effects(v)
+	staysPut := effects&ir.Convergent != 0 && effects.Removable() && r.Type(v) != ir.Void
+	families := r.shapes.families(pointer, staysPut)
+	switch {
+	case len(families) == 0:
+		return arm(pointerFamily{pointerNull})
+	case len(families) == 1:
+		return arm(families[0])
+	case staysPut && !r.uniform[pointer]:
+		if result := r.selectResult(v, list, next, families); result != 0 {
+			return result
+		}
 	}
-	if effects := r.Effects(v); effects&ir.Convergent != 0 && effects.Removable() && r.Type(v) != ir.Void {
-		return r.selectResult(v, list, next)
-	}
-	cases, merge := make([]ir.Case, len(shapes)), r.NewBlock()
-	for i, shape := range shapes {
-		cases[i] = ir.Case{Value: uint64(shape), Target: r.NewBlock()}
+	selector := r.familySelector(pointer, families)
+	cases, merge := make([]ir.Case, len(families)), r.NewBlock()
+	for i, family := range families {
+		cases[i] = ir.Case{Value: uint64(family[0]), Target: r.NewBlock()}
 	}
 	r.openSelection(merge)
-	if selector := r.partsOf(pointer).selector; len(cases) == 2 {
-		r.Branch(r.Emit(ir.OpIEq, ir.Bool, selector, r.number(shapes[0])), cases[0].Target, cases[1].Target)
+	if len(cases) == 2 {
+		r.Branch(r.Emit(ir.OpIEq, ir.Bool, selector, r.number(families[0][0])), cases[0].Target, cases[1].Target)
 	} else {
 		r.Switch(selector, cases[0].Target, cases[1:])
 	}
-	results := make([]ir.Value, len(shapes))
-	for i, shape := range shapes {
+	results := make([]ir.Value, len(families))
+	for i, family := range families {
 		r.At = cases[i].Target
-		results[i] = arm(shape)
+		results[i] = arm(family)
 		r.Jump(merge)
 	}
 	if r.At = merge; r.Type(v) == ir.Void {
 		return 0
 	}
 	return r.Emit(ir.OpPhi, r.Type(v), results...)
-}
-
-// selectResult is branch for an instruction that has to stay in its control flow, such as
-// sampling with derivatives. It runs for every shape, and the selector picks a result.
-func (r *pointerRewriter) selectResult(v ir.Value, list []pointerChoice, next int) (result ir.Value) {
-	pointer := list[next].pointer
-	for _, shape := range r.shapes.of(pointer) {
-		if shape == pointerNull {
-			result = r.Const(r.Module.Zero(r.Type(v)))
-			continue
-		}
-		chosen := r.Emit(ir.OpIEq, ir.Bool, r.partsOf(pointer).selector, r.number(shape))
-		list[next].is = r.build(pointer, shape, chosen)
-		if one := r.branch(v, list, next+1); result == 0 {
-			result = one
-		} else {
-			result = r.Emit(ir.OpSelect, r.Type(v), chosen, one, result)
-		}
-	}
-	return result
-}
-
-// build emits the chain of accesses that pointer is when it has the shape. If
-// chosen is not 0, the open indices are zero where it is false, which is in bounds.
-func (r *pointerRewriter) build(pointer ir.Value, shape pointerShape, chosen ir.Value) ir.Value {
-	if shape == pointerNull {
-		return r.Const(r.Module.Zero(r.Type(pointer)))
-	}
-	var args []ir.Value
-	for p, after := r.partsOf(pointer), 0; shape != 0; shape = r.shapes.steps[shape].from {
-		step := r.shapes.steps[shape].value
-		if step == 0 {
-			if step, after = r.index(p, after), after+1; chosen != 0 {
-				step = r.Emit(ir.OpSelect, r.Type(step), chosen, step, r.Splat(r.Type(step), 0))
-			}
-		}
-		args = append(args, step)
-	}
-	if slices.Reverse(args); len(args) == 1 && r.Type(args[0]) == r.Type(pointer) {
-		return args[0]
-	}
-	return r.Emit(ir.OpAccess, r.Type(pointer), args...)
 }
 
 // copyUse emits v with the chosen pointers. Nothing happens through a null one.
@@ -373,7 +350,7 @@ func (r *pointerRewriter) copyWith(v ir.Value, list []pointerChoice, depth int) 
 	}
 	in := r.Inst(v)
 	if depth > 0 {
-		in.Flags |= r.shapes.flags
+		in.Flags |= r.With & ir.NonUniform
 	}
 	return r.Append(r.At, r.New(in, args...))
 }

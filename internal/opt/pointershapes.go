@@ -51,7 +51,7 @@ type pointerShapes struct {
 // findPointerShapes returns nil if there is no pointer that has to go.
 func findPointerShapes(u *unit, handles *typeSearch) *pointerShapes {
 	s := &pointerShapes{unit: u, handles: handles, indexType: ir.U32}
-	var all []ir.Value
+	all := u.work().values.Make(u.NumValues() / 4)[:0]
 	for v := range ir.Value(u.NumValues()) {
 		if u.Op(v) != ir.OpNone && u.Module.Kind(u.Type(v)) == ir.KindPointer && isHandle(u.Module, u.Type(v)) {
 			all = append(all, v)

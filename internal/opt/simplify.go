@@ -163,9 +163,7 @@ func (s *simplifier) visit(v ir.Value) {
 func (s *simplifier) focus(v ir.Value) {
 	s.v, s.in = v, s.Inst(v)
 	args := s.Args(v)
-	var first [3]ir.Value
-	copy(first[:], args)
-	s.x, s.y, s.z = first[0], first[1], first[2]
+	s.x, s.y, s.z = argOrNone(args, 0), argOrNone(args, 1), argOrNone(args, 2)
 	if s.in.Op.Is(ir.Commutative) && s.ConstOf(s.x) != 0 && s.ConstOf(s.y) == 0 {
 		s.x, s.y = s.y, s.x
 		s.SetArg(v, 0, s.x)
@@ -173,6 +171,13 @@ func (s *simplifier) focus(v ir.Value) {
 		s.changed = changedValues
 	}
 	s.scalar = s.Module.ScalarOf(s.Type(s.x))
+}
+
+func argOrNone(args []ir.Value, i int) ir.Value {
+	if i < len(args) {
+		return args[i]
+	}
+	return 0
 }
 
 func (s *simplifier) applyRules() bool {

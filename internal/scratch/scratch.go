@@ -7,10 +7,10 @@ import "sync"
 // Zeroed returns n zeros, in the memory of old if they fit.
 func Zeroed[T any](old []T, n int) []T {
 	if n > cap(old) {
-		return make([]T, n, max(n, 2*cap(old)))
+		old = make([]T, n, max(n, 2*cap(old)))
 	}
 	old = old[:n]
-	clear(old)
+	clear(old) // also if it is new: a fresh page that is read before it is written faults twice
 	return old
 }
 
@@ -24,17 +24,15 @@ const largestSlab = 1 << 16
 
 // Make returns n zeros, which are the caller's until [Arena.Reset].
 func (a *Arena[T]) Make(n int) []T {
-	used := len(a.slab)
-	switch {
-	case used+n <= cap(a.slab):
-		a.slab = a.slab[:used+n]
-		clear(a.slab[used:])
-		return a.slab[used : used+n : used+n]
-	case n > largestSlab:
+	if n > largestSlab {
 		return make([]T, n)
 	}
-	a.slab = make([]T, n, min(max(n, 2*cap(a.slab)), largestSlab))
-	return a.slab[:n:n]
+	if len(a.slab)+n > cap(a.slab) {
+		a.slab = make([]T, 0, min(max(n, 2*cap(a.slab)), largestSlab))
+	}
+	used := len(a.slab)
+	a.slab = a.slab[:used+n]
+	return Zeroed(a.slab[used:used+n:used+n], n)
 }
 
 // Reset takes back every table.

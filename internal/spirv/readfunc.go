@@ -29,6 +29,7 @@ type body struct {
 // span says where a block's instructions are.
 type span struct {
 	label, merge, terminator uint32 // offsets; merge may be 0
+	count                    uint32 // of the instructions between its label and its terminator
 	markedBy                 ir.Block
 	markedAs                 int // its index among the predecessors of markedBy
 }
@@ -126,10 +127,21 @@ func (r *reader) findBlocks() {
 	}
 	r.last = r.at
 	r.f.Grow(count + count/4)
+	r.makeLists(count)
+}
+
+// makeLists gives the blocks room for count instructions in all, and for two edges each way, in two allocations.
+func (r *reader) makeLists(count int) {
+	insts, edges := make([]ir.Value, count), make([]ir.Block, 4*len(r.spans))
+	for b, info := range r.f.Blocks() {
+		n := r.spans[b].count
+		info.Insts, insts = insts[:0:n], insts[n:]
+		info.Preds, info.Succs, edges = edges[:0:2], edges[2:2:4], edges[4:]
+	}
 }
 
 // findBlock moves from a label to its terminator, and counts the instructions.
-func (r *reader) findBlock() (count int) {
+func (r *reader) findBlock() int {
 	d, s := r.result(), span{label: r.at}
 	r.end()
 	d.role, d.handle = roleLabel, uint32(ir.Entry)
@@ -145,14 +157,11 @@ func (r *reader) findBlock() (count int) {
 		case r.op == spv.OpSelectionMerge || r.op == spv.OpLoopMerge:
 			s.merge = r.at
 		}
-		count++
+		s.count++
 	}
 	s.terminator = r.at
 	r.spans = append(r.spans, s)
-	if count > 0 {
-		r.f.Block(ir.Block(d.handle)).Insts = make([]ir.Value, 0, count)
-	}
-	return count + 1
+	return int(s.count) + 1
 }
 
 // local returns the definition of an id that must belong to this function.
