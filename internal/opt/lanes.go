@@ -37,7 +37,7 @@ type laneRewriter struct {
 	live     []analysis.LaneSet
 	first    []uint32        // by value: where its lanes begin in origins, or 0 if each is its own origin
 	origins  []analysis.Lane // value 0 for a dead lane
-	numbers  []uint32        // indices into numbered, by open addressing and at most half full; nil in the second sharing
+	numbers  []uint32        // indices into numbered, by open addressing and at most half full; nil if none are wanted
 	numbered []laneNumber
 	wide     [ir.NumOps]bool // the ops that some vector is made by; among scalars alone, the number pass finds as much
 	changed  change
@@ -50,10 +50,12 @@ func lanes(u *unit) change {
 	if vectors == 0 {
 		return unchanged
 	}
-	r.numbers = u.work().words.Make(2 << bits.Len(uint(lanewise+u.NumValues())))
+	if lanewise > 0 {
+		r.numbers = u.work().words.Make(2 << bits.Len(uint(lanewise+u.NumValues())))
+	}
 	r.live = analysis.LiveLanes(u.Func, u.Dominators())
 	r.share()
-	if r.numbers = nil; r.narrow() {
+	if r.numbers = nil; lanewise > 0 && r.narrow() {
 		r.live = analysis.LiveLanes(u.Func, u.Dominators())
 		r.share()
 	}
@@ -205,12 +207,17 @@ func (r *laneRewriter) bypass(v ir.Value) bool {
 // lanes can still name them, for lanes of its own that are dead.
 func (r *laneRewriter) dropDead() {
 	isDead := func(v ir.Value) bool { return r.BlockOf(v) != 0 && r.live[v] == 0 }
-	dropped := false
+	anyDead := false
+	for _, info := range r.Blocks() {
+		anyDead = anyDead || slices.ContainsFunc(info.Phis, isDead) || slices.ContainsFunc(info.Insts, isDead)
+	}
+	if !anyDead {
+		return
+	}
 	for _, info := range r.Blocks() {
 		for v := range info.All() {
 			if isDead(v) {
 				r.Remove(v)
-				dropped = true
 				continue
 			}
 			for i, a := range r.Args(v) {
@@ -220,10 +227,8 @@ func (r *laneRewriter) dropDead() {
 			}
 		}
 	}
-	if dropped {
-		r.Sweep()
-		r.live, r.changed = append(r.live, make([]analysis.LaneSet, r.NumValues()-len(r.live))...), changedValues
-	}
+	r.Sweep()
+	r.live, r.changed = append(r.live, make([]analysis.LaneSet, r.NumValues()-len(r.live))...), changedValues
 }
 
 // filler returns any value of type t that v may use.

@@ -237,8 +237,11 @@ func (s *shaker) noteUses(f *ir.Func, v ir.Value) {
 	}
 	for i, arg := range f.Args(v) {
 		g := f.GlobalOf(baseOf(f, arg))
+		if g == 0 || s.needed[g] {
+			continue
+		}
 		stores := i == 0 && (op == ir.OpStore || op == ir.OpCopyMemory) && f.Effects(v)&ir.Volatile == 0
-		if g != 0 && (!stores || !s.isScratch(g)) {
+		if !stores || !s.isScratch(g) {
 			s.needed[g] = true
 		}
 	}
