@@ -225,7 +225,7 @@ func TestCheckGoesThroughEveryEntryPoint(t *testing.T) {
 func TestBadUsage(t *testing.T) {
 	inScratch(t)
 	for line, want := range map[string]string{
-		"rn": `unknown command "rn"`, "run": "name the kernel", "check": "name at least one", "run a b": `"b" is a second`,
+		"rn": `unknown command "rn"`, "help rn": `unknown command "rn"`, "run": "name the kernel", "check": "name at least one", "run a b": `"b" is a second`,
 		"run saxpy.spv": "--size or --groups", "bench" + saxpy + " --repeat 0": "at least 1",
 	} {
 		fail(t, line, exitUsage, want)
