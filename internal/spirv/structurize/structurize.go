@@ -47,8 +47,8 @@ func Func(f *ir.Func) {
 // graph is a function with its analyses. Those describe it as it was when the current step began.
 type graph struct {
 	*ir.Func
-	dom cfg.DomTree
-	tree ir.Structure
+	dom   cfg.DomTree
+	tree  ir.Structure
 	order []ir.Block // reverse postorder, so a construct comes before those inside it
 	known ir.Block   // bounds the blocks that the analyses know
 	stale bool
