@@ -53,6 +53,9 @@ func (r *flowRound) run() (changed bool) {
 	if r.reduceLoops() {
 		r.prune()
 	}
+	if r.endRegionsWithLoops() {
+		r.prune()
+	}
 	r.reduceRegions()
 	order := r.tree.ReversePostorder()
 	r.idle = r.work().blocks.Make(r.NumBlocks())
