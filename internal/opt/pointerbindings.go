@@ -95,9 +95,18 @@ func (s *pointerShapes) origins(pointer ir.Value) []ir.Value {
 	return slices.DeleteFunc(all, s.isMerged)
 }
 
-// hasOneOrigin reports whether the open indices of pointer, when it has the shape, are those of one access.
-func (s *pointerShapes) hasOneOrigin(pointer ir.Value, shape pointerShape) bool {
-	return len(slices.DeleteFunc(s.origins(pointer), func(v ir.Value) bool { return !slices.Contains(s.of(v), shape) })) == 1
+// soleOrigin returns the one access that pointer is whenever it has the shape, or 0.
+func (s *pointerShapes) soleOrigin(pointer ir.Value, shape pointerShape) ir.Value {
+	origins := slices.DeleteFunc(s.origins(pointer), func(v ir.Value) bool { return !slices.Contains(s.of(v), shape) })
+	if len(origins) != 1 {
+		return 0
+	}
+	return origins[0]
+}
+
+// isAtHand reports whether the source has made the access v on every path to here.
+func (r *pointerRewriter) isAtHand(v ir.Value) bool {
+	return r.home[v] != 0 && r.tree.Dominates(r.home[v], r.block)
 }
 
 // chain returns the variable and the indices of a pointer with these parts, when it has the shape.
@@ -121,7 +130,7 @@ func (r *pointerRewriter) standIn(pointer ir.Value, family pointerFamily) []ir.V
 	}
 	for _, v := range r.shapes.origins(pointer) {
 		shapes := r.shapes.of(v)
-		if len(shapes) == 1 && slices.Contains(family, shapes[0]) && r.home[v] != 0 && r.tree.Dominates(r.home[v], r.block) {
+		if len(shapes) == 1 && slices.Contains(family, shapes[0]) && r.isAtHand(v) {
 			return r.chain(r.partsOf(v), shapes[0])
 		}
 	}
@@ -177,8 +186,12 @@ func (r *pointerRewriter) build(pointer ir.Value, family pointerFamily, standIn 
 		return r.Const(r.Module.Zero(r.Type(pointer)))
 	}
 	p, args, rest := r.partsOf(pointer), standIn, family
-	if standIn == nil {
+	origin := r.shapes.soleOrigin(pointer, family[0])
+	switch {
+	case standIn == nil:
 		args, rest = r.chain(p, family[0]), family[1:]
+	case len(family) == 1 && r.isAtHand(origin) && !r.inLoop[r.home[origin]]:
+		args, rest = r.chain(r.partsOf(origin), family[0]), nil // it ran once, so it is what was chosen
 	}
 	n, _ := r.shapes.descriptorIndices(args[0])
 	selected := false
@@ -192,7 +205,7 @@ func (r *pointerRewriter) build(pointer ir.Value, family pointerFamily, standIn 
 	}
 	dynamic := slices.ContainsFunc(args[1:min(n+1, len(args))], func(index ir.Value) bool { return r.Op(index) != ir.OpConst })
 	if dynamic && r.shapes.Target == TargetSPIRV {
-		r.declareIndexing(args[0], selected, !r.uniform[pointer] && (selected || !r.shapes.hasOneOrigin(pointer, family[0])))
+		r.declareIndexing(args[0], selected, !r.uniform[pointer] && (selected || origin == 0))
 	}
 	if len(args) == 1 && r.Type(args[0]) == r.Type(pointer) {
 		return args[0]

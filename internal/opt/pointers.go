@@ -68,6 +68,7 @@ type pointerRewriter struct {
 	// These describe the function as it was before any block was cut.
 	uniform []bool     // by merged pointer: all invocations choose alike
 	home    []ir.Block // by carried pointer that has been visited
+	inLoop  []bool     // by block
 	tree    *cfg.DomTree
 	block   ir.Block // the one being visited
 }
@@ -76,6 +77,11 @@ func branchOnPointers(shapes *pointerShapes) change {
 	u := shapes.unit
 	r := pointerRewriter{blockCutter: blockCutter{Builder: ir.Builder{Func: u.Func}}, shapes: shapes, parts: make([]pointerParts, u.NumValues())}
 	r.uniform, r.home, r.tree = shapes.uniformChoices(), make([]ir.Block, u.NumValues()), u.Dominators()
+	r.inLoop = make([]bool, u.NumBlocks())
+	structure := u.Structure(r.tree)
+	for b, info := range u.Blocks() {
+		r.inLoop[b] = info.Construct == ir.Loop || structure.Loop(b) != 0
+	}
 	for _, b := range r.tree.Preorder() {
 		r.block = b
 		for _, phi := range u.Block(b).Phis {
