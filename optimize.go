@@ -82,7 +82,7 @@ func Optimize(binary []byte, options OptimizeOptions) (result Optimized, err err
 	o := optimizer{OptimizeOptions: options, input: binary}
 	output, err := o.smallest(options.Goal.Recipe())
 	if unknown, ok := errors.AsType[*spirv.UnknownError](err); ok {
-		if o.specializes() {
+		if o.specializes() || o.FreezeSpec {
 			return result, fmt.Errorf("%w, so it cannot set the module's specialization constants", unknown)
 		}
 		return Optimized{Binary: slices.Clone(binary), Skipped: unknown}, nil
@@ -187,7 +187,7 @@ func (o *optimizer) verify(output []byte) (unverified, err error) {
 	maps.Copy(values, o.frozen)
 	opt.SetSpecDefaults(before, values) // the comparison varies only those that are still open afterwards
 	var options equiv.Options
-	if o.Math == Fast {
+	if o.Math == Fast && !opt.HasInvariant(before) {
 		options.Tolerance = equiv.FastMathTolerance
 	}
 	switch result := options.Compare(before, after, seed); result.Verdict {

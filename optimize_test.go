@@ -339,6 +339,9 @@ func TestOptimizePassesTheUnknownThrough(t *testing.T) {
 	if _, err := weft.Optimize(input, weft.OptimizeOptions{Spec: []weft.SpecValue{weft.SpecID(0, 1)}}); err == nil {
 		t.Error("a value for a specialization constant was dropped in silence")
 	}
+	if _, err := weft.Optimize(input, weft.OptimizeOptions{FreezeSpec: true}); err == nil {
+		t.Error("specialization constants were left open in silence")
+	}
 }
 
 func BenchmarkOptimize(b *testing.B) {
