@@ -135,7 +135,7 @@ func (c *compiler) compile(ragged bool) (*program, error) {
 		p.sites = sitesOf(f)
 	}
 	plan := kernel.Plan(c.Vectors)
-	p.unitCost = kernel.UnitCost(plan[0])
+	p.unitCost, p.loops = kernel.UnitCost(plan[0]), loops.Len() > 2 // one is over chunks
 	var code []byte
 	for _, g := range plan {
 		v := version{Geometry: g, entry: uintptr(len(code))}

@@ -43,7 +43,8 @@ type program struct {
 	layout   *frame.Layout
 	versions []version // the last never guesses
 	sites    map[uint32]launch.Fault
-	unitCost uint64 // roughly the instructions of a unit of work, or 0 if loops make that unknown
+	unitCost uint64 // roughly the instructions of a unit of work, if each loop runs once
+	loops    bool   // it has some
 	code     *execmem.Region
 	workers  sync.Pool
 }

@@ -8,8 +8,10 @@ import (
 	"context"
 	"errors"
 	"math/bits"
+	"runtime"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/weft/weft/internal/cpu/frame"
 	"github.com/weft/weft/internal/cpu/mir"
@@ -21,9 +23,9 @@ const (
 	maxCallWidth = 1 << 30
 	// claimsPerThread is how many claims each thread would make if they stayed as long as the first.
 	claimsPerThread = 16
+	maxSpin         = 200 * time.Microsecond
 	// Costs are roughly in instructions.
 	leastClaimCost = 1 << 12    // hides the cost of claiming
-	leastUnitCost  = 1 << 6     // is assumed where loops make it unknown
 	worthThreads   = 2 * budget // is a run that gains from waking other threads at once
 )
 
@@ -67,6 +69,7 @@ type team struct {
 	least    uint64 // units in a claim
 	workers  []*worker
 	helping  sync.WaitGroup
+	busy     atomic.Int32 // helpers
 
 	next      atomic.Uint64 // the first unit that is not claimed
 	cancelled atomic.Bool
@@ -86,14 +89,16 @@ func (p *program) run(ctx context.Context, d *launch.Dispatch) error {
 	t.grid, t.ctx, t.dispatch, t.threads, t.least = g, ctx, d, min(uint64(max(d.Threads, 1)), g.units), 1
 	first.team, t.workers = t, append(t.workers, first)
 	defer t.disband()
-	if p.unitCost != 0 {
+	if !p.loops {
 		t.least = max(leastClaimCost/p.unitCost, 1)
 	}
-	if g.units > worthThreads/max(p.unitCost, leastUnitCost) {
+	if g.units > worthThreads/p.unitCost {
 		t.recruit()
 	}
 	first.work()
-	t.helping.Wait()
+	if len(t.workers) > 1 {
+		t.await()
+	}
 	switch fault := t.fault.Load(); {
 	case t.cancelled.Load():
 		return ctx.Err()
@@ -109,8 +114,21 @@ func (t *team) recruit() {
 	for uint64(len(t.workers)) < t.threads && t.next.Load() < t.units {
 		w := t.workers[0].takeWorker(t.dispatch)
 		w.team, t.workers = t, append(t.workers, w)
-		t.helping.Go(w.work)
+		t.busy.Add(1)
+		t.helping.Go(func() {
+			w.work()
+			t.busy.Add(-1)
+		})
 	}
+}
+
+// await waits for the other threads. Their last claims are short, and waking from
+// sleep takes longer than one, so it spins first.
+func (t *team) await() {
+	for start := time.Now(); t.busy.Load() > 0 && time.Since(start) < maxSpin; {
+		runtime.Gosched() // a helper that has not started yet may be queued behind this goroutine
+	}
+	t.helping.Wait()
 }
 
 func (t *team) disband() {

@@ -54,8 +54,8 @@ func TestBoundsFaultsSurviveTheOptimizer(t *testing.T) {
 	for body, want := range map[string]string{
 		"float k[3]; for (int i = 0; i < 3; i++) k[i] = o[i]; float s = 0; for (int i = 0; i <= 3; i++) s += k[i]; o[0] = uint(s);": "index 3 is out of range for length 3, in invocation (0, 0, 0)",
 		"uvec4 v = uvec4(o[1]); o[0] = v[gl_LocalInvocationIndex];":                                                                 "index 4 is out of range for length 4, in invocation (4, 0, 0)",
-		"uint unused = o[100]; o[0] = 1;":                                                                                           "index 100 is out of range for length 16, in invocation (0, 0, 0)",
-		"unread[int(gl_LocalInvocationIndex) - 1] = 1;":                                                                             "index -1 is out of range for length 8, in invocation (0, 0, 0)",
+		"uint unused = o[100]; o[0] = 1;":               "index 100 is out of range for length 16, in invocation (0, 0, 0)",
+		"unread[int(gl_LocalInvocationIndex) - 1] = 1;": "index -1 is out of range for length 8, in invocation (0, 0, 0)",
 	} {
 		m := glslKernel(t, "shared uint unread[8];\nvoid main() { "+body+" }")
 		_, err := runOnWords(t, m, cpu.Options{CheckBounds: true, Check: true})

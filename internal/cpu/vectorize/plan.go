@@ -118,11 +118,8 @@ func instructions(f *ir.Func, shapes *shape.Result, x ir.Value) int {
 }
 
 // UnitCost guesses the instructions of a workgroup if invocations cooperate, and
-// otherwise those of the widest chunk in each row of g. It is 0 if they have loops.
+// otherwise those of the widest chunk in each row of g. It counts one round of each loop.
 func (k *Kernel) UnitCost(g frame.Geometry) uint64 {
-	if k.Loops.Len() > 2 {
-		return 0
-	}
 	cost, vectors := 0, frame.MaxRowVectors*g.Height()
 	for _, info := range k.Func.Blocks() {
 		cost += len(info.Insts) + 1
