@@ -38,6 +38,8 @@ func (e *emitter) access(v mir.Value, in mir.Inst, args []mir.Value) {
 		e.gather(e.reg(v), at.Mem, args[1], e.reg(args[2]), in.Aux != 0)
 	case mir.EachLane:
 		e.eachLane(v, at.Mem, args[1], args[2:])
+	case mir.Prefetch:
+		e.Op1(x86.Prefetcht0, x86.S32, at)
 	case mir.Clear:
 		e.clear(at.Mem.Base, in.Imm, in.Aux)
 	case loadRows:

@@ -67,6 +67,7 @@ const (
 	Gather       // pointer, mask, word indices; Aux is 1 if they are likely to be consecutive
 	EachLane     // pointer, mask, word indices, then values: a LaneAction (in Aux) for each lane that is on, in order
 	Clear        // pointer: zeroes Aux bytes, a whole number of vectors
+	Prefetch     // pointer, which need not be valid
 	Fence        // orders this thread's accesses before and after it
 
 	// These may leave the running code. See package frame for how.
@@ -223,6 +224,7 @@ var CommonOps = [FirstTargetOp]OpInfo{
 	VLoadMasked: {Name: "vloadmasked", Effect: Reading}, Gather: {Name: "gather", Effect: Reading},
 	VStore: {Name: "vstore", Effect: Writing}, VStoreMasked: {Name: "vstoremasked", Effect: Writing},
 	EachLane: {Name: "eachlane", Effect: Writing}, Clear: {Name: "clear", Effect: Writing}, Fence: {Name: "fence", Effect: Writing},
+	Prefetch: {Name: "prefetch", Effect: Writing},
 
 	Guard: {Name: "guard", Effect: Writing}, Poll: {Name: "poll", Effect: Writing}, Pause: {Name: "pause", Effect: Writing},
 	Barrier: {Name: "barrier", Effect: Writing}, Join: {Name: "join", Effect: Writing},

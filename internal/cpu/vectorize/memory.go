@@ -141,11 +141,31 @@ func (v *vectorizer) allLanes(accesses ...access) []mir.Comparison {
 	return v.undecided(append(tests, v.allOf(lanes)))
 }
 
+// prefetch asks for what a later chunk will want of an array of structs that the chunks
+// stream through. The processor's own prefetcher does better only on consecutive words.
+func (v *vectorizer) prefetch(a access) {
+	const cacheLine, distance = 64, 4096
+	stride := a.byteStride()
+	if !v.isWhole() || v.Stacked || a.Space != ir.SpaceBuffer || !a.shape.Sweeps || stride <= 4 || stride > cacheLine ||
+		v.Loops.Depth(v.Loops.Of(v.block)) != 1 {
+		return
+	}
+	first := v.locate(a, 0)
+	if last := v.locate(a, v.Geometry.Vectors-1); v.prefetched[first.Pointer] || last.Pointer != first.Pointer {
+		return
+	}
+	v.prefetched[first.Pointer] = true
+	for offset := int32(0); offset < int32(stride)*int32(v.Lanes()); offset += cacheLine {
+		v.on(Location{first.Pointer, first.Offset + distance + offset}, mir.Prefetch, mir.NoResult)
+	}
+}
+
 func (v *vectorizer) load(rest []ir.Value) {
 	a := v.accessOf(rest[0])
 	if v.shapes.Repeatable(a.inst) {
 		v.assume(a)
 	}
+	v.prefetch(a)
 	switch stride := a.byteStride(); {
 	case a.shape.IsScalar():
 		v.define(a.inst, v.loadScalars(a))
@@ -301,6 +321,7 @@ func (v *vectorizer) store(rest []ir.Value) {
 			v.assume(v.accessOf(rest[i]))
 		}
 	}
+	v.prefetch(a)
 	value := v.f.Arg(a.inst, 2)
 	switch stride := a.byteStride(); {
 	case a.shape.IsScalar() && a.Space == ir.SpacePrivate:

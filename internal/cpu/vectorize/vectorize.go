@@ -73,9 +73,10 @@ type vectorizer struct {
 	shapes *shape.Result
 	f      *ir.Func
 
-	values  []held
-	used    []bool
-	escapes map[ir.Value]escape
+	values     []held
+	used       []bool
+	escapes    map[ir.Value]escape
+	prefetched map[mir.Value]bool // by pointer
 	flow
 	block ir.Block // the one in hand
 	mask  parts    // its lanes
@@ -91,6 +92,7 @@ func (k *Kernel) Vectorize(target Target, g frame.Geometry) *mir.Func {
 		Builder: mir.NewBuilder(target.Ops(), size*(g.Vectors+1)), Kernel: k, inputs: inputs{k.Layout, g},
 		target: target, shapes: k.Shapes(g), f: f,
 		values: make([]held, f.NumValues()), used: make([]bool, f.NumValues()), escapes: map[ir.Value]escape{},
+		prefetched: map[mir.Value]bool{},
 	}
 	v.findUses()
 	v.planFlow()
