@@ -19,7 +19,8 @@ import (
 
 // Run runs a dispatch to its end, or until the context is done, and then returns
 // the context's error. A failed check gives a [*launch.Fault]. Many goroutines may call it at once.
-func (p *Program) Run(ctx context.Context, d *launch.Dispatch) error {
+func (p *Program) Run(ctx context.Context, d *launch.Dispatch) (err error) {
+	defer recoverInto(&err)
 	overflow, groups := bits.Mul64(uint64(d.Groups[0])*uint64(d.Groups[1]), uint64(d.Groups[2]))
 	if overflow != 0 {
 		groups = 1<<64 - 1 // no run lasts long enough to tell
@@ -38,8 +39,10 @@ func (p *Program) Run(ctx context.Context, d *launch.Dispatch) error {
 	)
 	for i := range devices {
 		devices[i] = r.newDevice()
+	}
+	for _, dev := range devices {
 		workers.Go(func() {
-			if err := r.work(inner, devices[i]); err != nil {
+			if err := r.work(inner, dev); err != nil {
 				once.Do(func() { failure = err })
 				cancel()
 			}

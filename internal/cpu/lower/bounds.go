@@ -45,7 +45,7 @@ func checkChain(b *ir.Builder, pointer ir.Value) {
 		t := m.Elem(b.Type(b.Arg(link, 0)))
 		for _, index := range slices.Clone(b.Args(link)[1:]) {
 			constant, known := b.ScalarBits(index)
-			if count, sized := m.NumParts(t); sized && !(known && constant < count && constant < b.Type(index).SignBit()) {
+			if count, sized := m.NumParts(t); sized && (!known || constant >= min(count, b.Type(index).SignBit())) {
 				checkIndex(b, index, min(count, maxUint32))
 			}
 			t = m.Part(t, uint32(constant))

@@ -148,10 +148,10 @@ func (v *vectorizer) startChunk(x ir.Value) held {
 }
 
 // join waits until the whole workgroup has ended, then zeroes some bytes of shared memory for the next.
-func (v *vectorizer) join(clear int32) {
+func (v *vectorizer) join(bytes int32) {
 	if v.chunks() > 1 {
-		v.Emit(mir.Inst{Op: mir.Join, Imm: v.layout.Shared, Aux: clear})
-	} else if clear > 0 {
-		v.Emit(mir.Inst{Op: mir.Clear, Imm: v.layout.Shared, Aux: clear}, v.Floating(mir.Context, 0))
+		v.Emit(mir.Inst{Op: mir.Join, Imm: v.layout.Shared, Aux: bytes})
+	} else if bytes > 0 {
+		v.Emit(mir.Inst{Op: mir.Clear, Imm: v.layout.Shared, Aux: bytes}, v.Floating(mir.Context, 0))
 	}
 }
