@@ -53,7 +53,7 @@ func (j *job) measure(ctx context.Context, repeat int) (times []time.Duration, e
 	runtime.GC() // loading the buffers may have begun a cycle, which would run on into the clock
 	for len(times) <= repeat {
 		for i, b := range j.bound {
-			copy(b.Data, initial[i])
+			restore(b.Data, initial[i])
 		}
 		took, err := j.run(ctx)
 		if err != nil {
@@ -62,6 +62,14 @@ func (j *job) measure(ctx context.Context, repeat int) (times []time.Duration, e
 		times = append(times, took)
 	}
 	return times[1:], nil
+}
+
+// restore copies in pieces, because Go sends a large copy past the cache. A run then
+// finds its buffers as it would if the program had just filled them.
+func restore(data, initial []byte) {
+	for piece := range slices.Chunk(initial, 1<<18) {
+		data = data[copy(data, piece):]
+	}
 }
 
 func (j *job) printTimes(stdout io.Writer, times []time.Duration, asJSON bool) error {
