@@ -111,6 +111,7 @@ func (p *program) run(ctx context.Context, d *launch.Dispatch) error {
 
 // recruit starts the other threads. A run that may be short leaves that until it has used up a budget.
 func (t *team) recruit() {
+	before := len(t.workers)
 	for uint64(len(t.workers)) < t.threads && t.next.Load() < t.units {
 		w := t.workers[0].takeWorker(t.dispatch)
 		w.team, t.workers = t, append(t.workers, w)
@@ -119,6 +120,10 @@ func (t *team) recruit() {
 			w.work()
 			t.busy.Add(-1)
 		})
+	}
+	if len(t.workers) > before {
+		// Another thread would nap before it took the newest goroutine, but takes this one at once.
+		runtime.Gosched()
 	}
 }
 
