@@ -16,7 +16,6 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"syscall"
 )
 
 // Set is the files to write.
@@ -172,8 +171,7 @@ func (t target) stage(content []byte) (string, error) {
 	if t.existing != nil {
 		mode = t.existing.Mode().Perm()
 	}
-	// O_NONBLOCK means nothing to a regular file. It saves os the four system calls that set it and clear it again.
-	file, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL|syscall.O_NONBLOCK, mode)
+	file, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL|quickOpen, mode)
 	if err != nil {
 		return "", err
 	}

@@ -1,0 +1,5 @@
+//go:build !unix
+
+package outfile
+
+const quickOpen = 0
