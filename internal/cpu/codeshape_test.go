@@ -137,6 +137,7 @@ func TestGeometries(t *testing.T) {
 		"kernels/options":  {Vectors: 4, Guessing: true},                // long chains of arithmetic
 		"kernels/raymarch": {Vectors: 4, Guessing: true, Stacked: true}, // divergent, in two dimensions
 		"kernels/chacha":   {Vectors: 2, Guessing: true},                // carries 16 values
+		"kernels/noise":    {Vectors: 2, Guessing: true},                // has a long loop
 		"kernels/scan":     {Vectors: 8},                                // has barriers
 	} {
 		if got := compileShader(t, kernel, cpu.Options{}).Geometry; got != want {

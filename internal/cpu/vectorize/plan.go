@@ -7,8 +7,11 @@ import (
 )
 
 const (
-	// hotCode is about the instructions that a core keeps decoded. A loop that is longer runs at the decoder's pace.
-	hotCode = 3000
+	// hotCode bounds the instructions of a loop, before spills. A longer one that is wide
+	// gains little on a core of its own, and loses much on one that another thread shares.
+	hotCode = 750
+	// decodedCode is about the instructions that a core keeps decoded. Past it, not even two vectors pay.
+	decodedCode = 3000
 	// hugeCode is the size from which a second version costs more to compile than it is likely to save.
 	hugeCode = 20000
 	// manyCarried values around one loop fill the registers with a single vector.
@@ -40,7 +43,10 @@ func (k *Kernel) Plan(vectors int) []frame.Geometry {
 	if t.branchy || t.carried > manyCarried {
 		g.Vectors = 2
 	}
-	for g.Vectors > 1 && (g.Vectors*t.hottest > hotCode || t.size > hugeCode/4) {
+	if !k.Layout.Cooperates && g.Vectors*t.hottest > hotCode { // barriers would cut the loop into shorter ones
+		g.Vectors = 2
+	}
+	for g.Vectors > 1 && (g.Vectors*t.hottest > decodedCode || t.size > hugeCode/4) {
 		g.Vectors /= 2
 	}
 	if vectors != 0 {
