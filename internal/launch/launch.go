@@ -2,6 +2,8 @@
 // device takes.
 package launch
 
+import "github.com/weft/weft/internal/texel"
+
 // SubgroupSize is the same on every CPU target, whatever its vector width.
 const SubgroupSize = 8
 
@@ -20,8 +22,16 @@ const (
 	MaxPrivateBytes = 1 << 20
 )
 
-// Slot is where a kernel looks for a buffer.
-type Slot struct{ Set, Binding uint32 }
+// Slot is where a kernel looks for a buffer, an image or a sampler. Element is
+// its place in an array of descriptors, and otherwise 0.
+type Slot struct{ Set, Binding, Element uint32 }
+
+// Resident is a buffer or an image that lives in the memory of one device. It is
+// given only to that device, in place of data.
+type Resident interface {
+	// Bytes is the size of the contents.
+	Bytes() uint64
+}
 
 // Buffer is memory that a kernel uses in place. Its data is aligned for the scalars
 // in it, and has at most [MaxBufferBytes].
@@ -31,6 +41,28 @@ type Buffer struct {
 	// Appended counts the records of an append buffer. A run adds those that its
 	// invocations append, also the ones that do not fit, and stores them from the old count on.
 	Appended uint64
+	Resident Resident
+}
+
+// Image is an image or a texel buffer that a kernel uses in place. Its shape is
+// valid, suits the variable at the slot, and matches the length of its data.
+type Image struct {
+	Slot
+	texel.Image
+	Resident Resident
+}
+
+// Sampler is a valid sampler. A combined image sampler has an [Image] in the same slot.
+type Sampler struct {
+	Slot
+	texel.Sampler
+}
+
+// Region is memory that a kernel reaches through buffer device addresses.
+type Region struct {
+	Address  uint64 // of its first byte: a multiple of 16, and not 0
+	Data     []byte
+	Resident Resident
 }
 
 // Dispatch is one run. Along each axis, the global ids fit in 32 bits.
@@ -40,6 +72,13 @@ type Dispatch struct {
 	Buffers []Buffer  // one that is missing counts as empty
 	Push    []byte    // bytes past its end read as zero
 	Threads int       // at least 1
+
+	// Each image and sampler that the entry point uses is given. So are the
+	// elements of an array of descriptors, from 0 up with no gap: all of them if
+	// it has a length. Like Buffers, both are in order of slot.
+	Images   []Image
+	Samplers []Sampler
+	Regions  []Region // in order of address, and not overlapping
 }
 
 // Data returns the memory in a slot.
