@@ -97,6 +97,9 @@ func (m *Module) compile(options Options) (*Kernel, error) {
 	}
 	k.grid = grid{workgroup: k.entry.WorkgroupSize, signedIDs: entry.Exact, wholeGroups: code.RunsWholeGroups(entry)}
 	settings := device.Options{FastMath: options.Math == Fast, CheckBounds: options.CheckBounds && !entry.Exact}
+	if m.kernels != nil {
+		settings.Go = m.kernels[index]
+	}
 	if k.program, err = k.device.Backend().Compile(code, entry, settings); err != nil {
 		return nil, err
 	}

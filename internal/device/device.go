@@ -5,6 +5,7 @@ package device
 import (
 	"context"
 
+	"github.com/weft/weft/internal/gokernel"
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/launch"
 )
@@ -20,6 +21,8 @@ type Backend interface {
 type Options struct {
 	FastMath    bool
 	CheckBounds bool // an access that is out of bounds is a [launch.Fault]
+	// Go describes the parameters of a Go kernel, and is nil for SPIR-V.
+	Go *gokernel.Kernel
 }
 
 // Program is a compiled kernel. Its methods may be called concurrently, and Close more than once.
