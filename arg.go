@@ -5,19 +5,26 @@ package weft
 import (
 	"reflect"
 	"unsafe"
+
+	"github.com/weft/weft/internal/device"
 )
 
-// Arg is an argument of [Kernel.Run]. [Bind], [BindSet], [BindName], [Push], [Set]
-// and [Args] make one. It can be kept, and used for many runs and many kernels.
+// Arg is an argument of [Kernel.Run]. [Bind], [BindImage], [BindSampler], [BindAt], [Push],
+// [Set] and [Args] make one. It can be kept, and used for many runs and many kernels.
 type Arg struct {
-	role         role
-	set, binding int
-	name         string
-	data         []byte
-	elem         reflect.Type // what data is made of
-	one          number       // the value of a scalar uniform, which so needs no allocation
-	many         []number     // that of any other
-	values       []any        // of Args; or the one pointer of Set
+	role                  role
+	class                 class // of what is bound
+	set, binding, element int
+	name                  string
+	address               uint64
+	data                  []byte
+	elem                  reflect.Type // what data is made of
+	image                 *Image
+	sampler               Sampler
+	handle                *device.Handle // in place of data or image
+	one                   number         // the value of a scalar uniform, which so needs no allocation
+	many                  []number       // that of any other
+	values                []any          // of Args; or the one pointer of Set
 }
 
 type role uint8
@@ -25,13 +32,38 @@ type role uint8
 const (
 	roleSlot role = iota + 1
 	roleName
+	roleAddress
 	rolePush
 	roleUniform
 	rolePointer
 	roleInOrder
 )
 
-// Bind gives data as the buffer at a binding of set 0. The kernel reads and
+// Key picks a binding: by its number in set 0, or by the name of its variable,
+// or else of its block, or else of that block's only field.
+type Key interface{ int | string }
+
+func argAt[K Key](key K, what class) Arg {
+	if name, isName := any(key).(string); isName {
+		return Arg{role: roleName, class: what, name: name}
+	}
+	return Arg{role: roleSlot, class: what, binding: any(key).(int)}
+}
+
+// InSet returns the argument for the binding of the same number in another descriptor set.
+func (a Arg) InSet(set int) Arg {
+	a.set = set
+	return a
+}
+
+// Element returns the argument for element i of an array of descriptors. Each element
+// has to be given, from 0 up. Those of an array of arrays are counted row by row.
+func (a Arg) Element(i int) Arg {
+	a.element = i
+	return a
+}
+
+// Bind gives data as the buffer at a binding. The kernel reads and
 // writes the slice in place, so it has to start at a multiple of 4 bytes. Two
 // bindings may be given the same memory.
 //
@@ -43,17 +75,38 @@ const (
 //
 // A Go kernel's slices, append buffers and reductions are its bindings, in order
 // from 0. For one of its slices, T has to be as [Args] says instead.
-func Bind[T any](binding int, data []T) Arg { return BindSet(0, binding, data) }
-
-// BindSet is like [Bind] for any descriptor set.
-func BindSet[T any](set, binding int, data []T) Arg {
-	return Arg{role: roleSlot, set: set, binding: binding, data: bytesOf(data), elem: reflect.TypeFor[T]()}
+func Bind[T any, K Key](key K, data []T) Arg {
+	arg := argAt(key, classBuffer)
+	arg.data, arg.elem = bytesOf(data), reflect.TypeFor[T]()
+	return arg
 }
 
-// BindName is like [Bind] for the buffer whose variable, or else whose block,
-// or else whose only field has that name.
-func BindName[T any](name string, data []T) Arg {
-	return Arg{role: roleName, name: name, data: bytesOf(data), elem: reflect.TypeFor[T]()}
+// BindSet is Bind(binding, data).InSet(set).
+func BindSet[T any](set, binding int, data []T) Arg { return Bind(binding, data).InSet(set) }
+
+// BindName is [Bind] with a name.
+func BindName[T any](name string, data []T) Arg { return Bind(name, data) }
+
+// BindImage gives a storage image, a sampled image or a texel buffer, which the kernel
+// uses in place. The image is looked at when the kernel is run.
+func BindImage[K Key](key K, image *Image) Arg {
+	arg := argAt(key, classImage)
+	arg.image = image
+	return arg
+}
+
+// BindSampler gives a sampler. A combined image sampler takes this and a [BindImage].
+func BindSampler[K Key](key K, sampler Sampler) Arg {
+	arg := argAt(key, classSampler)
+	arg.sampler = sampler
+	return arg
+}
+
+// BindAt puts data at a buffer device address for one run, so that the kernel reaches it
+// through pointers that hold that address, and through no others. The address is of
+// the caller's choosing: any multiple of 16 but 0. A GPU chooses its own, and takes no BindAt.
+func BindAt[T any](address uint64, data []T) Arg {
+	return Arg{role: roleAddress, address: address, data: bytesOf(data), elem: reflect.TypeFor[T]()}
 }
 
 // Push gives all the push constants, as the bytes of *value, or as those of its

@@ -4,8 +4,10 @@ package weft
 // succeeds allocates nothing here.
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"math"
 	"reflect"
 	"slices"
 	"sync"
@@ -14,6 +16,7 @@ import (
 	"github.com/weft/weft/internal/device"
 	"github.com/weft/weft/internal/gokernel"
 	"github.com/weft/weft/internal/launch"
+	"github.com/weft/weft/internal/shaderfile"
 )
 
 // signature is what a kernel takes.
@@ -22,6 +25,7 @@ type signature struct {
 	used, unused []Binding // each in order of slot
 	usedSlots    int
 	inGo         *goSignature // nil for SPIR-V
+	backend      device.Backend
 }
 
 // param is one slot, or the push constants.
@@ -30,7 +34,10 @@ type param struct {
 	block    *Type     // whose fields Set can give, or nil
 	variable string    // the name of that block's variable
 	needed   bool
-	inGo     *goParam // of a Go kernel's binding
+	classes  class // that it takes
+	// How many elements it takes. The two differ for an array whose length the host chooses.
+	least, most int
+	inGo        *goParam // of a Go kernel's binding
 }
 
 func newSignature(used, unused resources) signature {
@@ -53,7 +60,11 @@ func (s *signature) addSlots(bindings []Binding, needed bool) {
 			n++
 		}
 		p := param{views: bindings[:n], variable: first.Name, needed: needed}
-		if first.Kind == UniformBuffer && first.Count == 1 {
+		for _, view := range p.views {
+			p.classes |= view.Kind.classes()
+			p.least, p.most = max(p.least, view.Count, 1), max(p.most, cmp.Or(view.Count, math.MaxInt32))
+		}
+		if first.Kind == UniformBuffer && p.isPlain() {
 			p.block = first.Type
 		}
 		if _, isUsed := slices.BinarySearchFunc(s.used, *first, compareSlots); needed || !isUsed {
@@ -120,42 +131,48 @@ func (p *param) label() string {
 
 // call is the state of one run.
 type call struct {
-	launch.Dispatch
 	*signature
-	given    []argument // for each param
-	assigned []assignment
-	numbers  []number // scratch
+	kernel      *Kernel
+	dispatch    launch.Dispatch
+	descriptors []descriptor // for the params that are not plain
+	given       []argument   // for each param
+	assigned    []assignment
+	numbers     []number // scratch
 }
 
 // argument is what a run has for a param so far.
 type argument struct {
-	data    []byte
-	whole   bool     // Bind or Push gave it
-	copied  bool     // data lies in room
-	scalars int      // how many Set gave
-	needed  *uint64  // the count of an append buffer
-	room    []uint64 // kept from run to run
+	data     []byte
+	resident launch.Resident // in place of data
+	whole    bool            // Bind or Push gave it
+	copied   bool            // data lies in room
+	scalars  int             // how many Set gave
+	needed   *uint64         // the count of an append buffer
+	room     []uint64        // kept from run to run
 }
 
 var calls = sync.Pool{New: func() any { return new(call) }}
 
-func newCall(s *signature) *call {
-	c := calls.Get().(*call)
-	c.signature, c.given = s, slices.Grow(c.given, len(s.params))[:len(s.params)]
+func newCall(k *Kernel) *call {
+	c, s := calls.Get().(*call), &k.signature
+	c.kernel, c.signature, c.given = k, s, slices.Grow(c.given, len(s.params))[:len(s.params)]
 	return c
 }
 
-// release lets go of the caller's memory, which the pool would keep alive.
-func (c *call) release() {
+// Release lets go of the caller's memory, which the pool would keep alive.
+func (c *call) Release() {
 	for i := range c.given {
-		a := &c.given[i]
-		a.data, a.needed, a.whole, a.copied, a.scalars = nil, nil, false, false, 0
+		c.given[i] = argument{room: c.given[i].room}
 	}
-	for i := range c.Buffers {
-		c.Buffers[i].Data = nil
-	}
-	c.signature, c.given, c.assigned, c.Buffers, c.Push = nil, c.given[:0], c.assigned[:0], c.Buffers[:0], nil
+	d := &c.dispatch
+	d.Buffers, d.Images, d.Regions, d.Samplers, d.Push = emptied(d.Buffers), emptied(d.Images), emptied(d.Regions), d.Samplers[:0], nil
+	c.kernel, c.signature, c.given, c.assigned, c.descriptors = nil, nil, c.given[:0], c.assigned[:0], emptied(c.descriptors)
 	calls.Put(c)
+}
+
+func emptied[T any](list []T) []T {
+	clear(list)
+	return list[:0]
 }
 
 // take checks the arguments, and sets the buffers and the push constants of the dispatch.
@@ -164,12 +181,17 @@ func (c *call) take(args []Arg) error {
 		var err error
 		switch arg := &args[i]; arg.role {
 		case roleSlot, roleName:
-			err = c.takeBuffer(arg)
+			err = c.takeBinding(arg)
+		case roleAddress:
+			err = c.takeRegion(arg)
 		case rolePush:
 			err = c.takePush(arg)
 		case roleUniform, rolePointer, roleInOrder: // below, so that they override the others in any order
 		default:
-			err = fmt.Errorf("args[%d] is empty: make it with Bind, BindSet, BindName, Push, Set or Args", i)
+			err = fmt.Errorf("args[%d] is empty: make it with Bind, Push, Set or the like", i)
+		}
+		if arg := &args[i]; arg.set != 0 && arg.role != roleSlot || arg.element != 0 && arg.class == 0 {
+			err = fmt.Errorf("args[%d]: InSet is for a binding that is given by number, and Element for any binding", i)
 		}
 		if err != nil {
 			return err
@@ -192,14 +214,15 @@ func (c *call) take(args []Arg) error {
 	return c.finish()
 }
 
-func (c *call) takeBuffer(arg *Arg) error {
-	i, err := c.find(arg)
-	if err != nil {
-		return err
-	}
+// takeBuffer takes the buffer for plain param i.
+func (c *call) takeBuffer(i int, arg *Arg) error {
 	p := &c.params[i]
+	var resident launch.Resident
+	if arg.handle != nil {
+		resident = arg.handle.Resident
+	}
 	if p.inGo != nil {
-		return p.inGo.blame(c.takeMemory(p.inGo, &gokernel.Argument{Role: gokernel.Slice, Elem: arg.elem, Data: arg.data}))
+		return p.inGo.blame(c.takeMemory(p.inGo, &gokernel.Argument{Role: gokernel.Slice, Elem: arg.elem, Data: arg.data, Resident: resident}))
 	}
 	if c.given[i].whole {
 		return fmt.Errorf("%s is given twice", p.label())
@@ -207,7 +230,7 @@ func (c *call) takeBuffer(arg *Arg) error {
 	if err := p.checkBuffer(arg); err != nil {
 		return fmt.Errorf("%s: %w", p.label(), err)
 	}
-	c.given[i].data, c.given[i].whole = arg.data, true
+	c.given[i].data, c.given[i].resident, c.given[i].whole = arg.data, resident, true
 	return nil
 }
 
@@ -218,12 +241,16 @@ func checkLength(data []byte) error {
 	return nil
 }
 
-func (p *param) checkBuffer(arg *Arg) (err error) {
-	if err := checkLength(arg.data); err != nil {
-		return err
-	}
-	if len(arg.data) > 0 && uintptr(unsafe.Pointer(&arg.data[0]))%4 != 0 {
+func checkAligned(data []byte) error {
+	if len(data) > 0 && uintptr(unsafe.Pointer(&data[0]))%4 != 0 {
 		return errors.New("the slice does not start at a multiple of 4 bytes")
+	}
+	return nil
+}
+
+func (p *param) checkBuffer(arg *Arg) (err error) {
+	if err := cmp.Or(checkLength(arg.data), checkAligned(arg.data)); err != nil {
+		return err
 	}
 	// It is enough that one view agrees with the elements.
 	for i := range slices.Backward(p.views) {
@@ -284,24 +311,34 @@ func (c *call) finish() error {
 			return err
 		}
 	}
+	if err := sortRegions(c.dispatch.Regions); err != nil {
+		return err
+	}
+	slices.SortFunc(c.descriptors, compareDescriptors)
+	descriptors := c.descriptors
 	for i := range c.params {
 		p, given := &c.params[i], &c.given[i]
 		switch {
 		case !p.needed:
+		case !p.isPlain():
+			var err error
+			if descriptors, err = c.addDescriptors(i, descriptors); err != nil {
+				return err
+			}
 		case !given.whole && (p.block == nil || given.scalars < p.block.scalars):
 			return c.missing(i)
 		case i == c.push() && c.inGo != nil:
 			if !given.copied {
 				given.copyToRoom(p.block.Size)
 			}
-			c.Push = given.data
-			return c.inGo.checkInts(c.Push)
+			c.dispatch.Push = given.data
+			return c.inGo.checkInts(c.dispatch.Push)
 		case i == c.push():
-			c.Push = given.data
+			c.dispatch.Push = given.data
 		case given.needed != nil:
-			c.Buffers = append(c.Buffers, launch.Buffer{Slot: p.slot(), Data: given.data, Appended: *given.needed})
+			c.dispatch.Buffers = append(c.dispatch.Buffers, launch.Buffer{Slot: p.slot(), Data: given.data, Appended: *given.needed})
 		default:
-			c.Buffers = append(c.Buffers, launch.Buffer{Slot: p.slot(), Data: given.data})
+			c.dispatch.Buffers = append(c.dispatch.Buffers, launch.Buffer{Slot: p.slot(), Data: given.data, Resident: given.resident})
 		}
 	}
 	return nil
@@ -340,6 +377,15 @@ func fieldList(block *Type) string {
 	}
 	return listOf(fields)
 }
+
+// Program returns the kernel's code.
+func (c *call) Program() device.Program { return c.kernel.program }
+
+// Dispatch returns what the device is to run.
+func (c *call) Dispatch() *launch.Dispatch { return &c.dispatch }
+
+// Conclude is conclude for a device that runs a batch.
+func (c *call) Conclude(err error) error { return shaderfile.Blame(c.kernel.path, c.conclude(err)) }
 
 // conclude turns the device's result into the run's.
 func (c *call) conclude(err error) error {

@@ -26,7 +26,7 @@ func (cpuDevice) Compile(m *ir.Module, e *ir.EntryPoint, options device.Options)
 	case errors.Is(err, cpu.ErrNoExecutableMemory):
 		return nil, &device.UnavailableError{Reason: err}
 	case err != nil:
-		return nil, err
+		return nil, device.Refuse(err)
 	}
 	return kernel, nil
 }

@@ -29,6 +29,30 @@ var (
 	Interpreter Device = interpreter{}
 )
 
+func init() {
+	device.Lent = device.Weft[Kernel, Launch, Arg, Image]{
+		Prepare: func(k *Kernel, launch Launch, args []Arg) (device.Call, error) {
+			c, err := k.prepare(launch, args)
+			if err != nil {
+				return nil, err
+			}
+			return c, nil
+		},
+		Bind: func(binding int, name string, h *device.Handle) Arg {
+			arg := Arg{role: roleSlot, class: classBuffer, binding: binding, name: name, elem: h.Elem, handle: h}
+			if name != "" {
+				arg.role = roleName
+			}
+			if h.Elem == nil {
+				arg.class = classImage
+			}
+			return arg
+		},
+		Texels: (*Image).texels,
+		Shape:  (*Image).shape,
+	}
+}
+
 type interpreter struct{}
 
 func (interpreter) String() string            { return "interp" }
@@ -38,7 +62,7 @@ func (interpreter) SubgroupSize() int         { return launch.SubgroupSize }
 func (interpreter) Compile(m *ir.Module, e *ir.EntryPoint, options device.Options) (device.Program, error) {
 	program, err := interp.New(m, e)
 	if err != nil {
-		return nil, err
+		return nil, device.Refuse(err)
 	}
 	program.CheckBounds = options.CheckBounds
 	return interpreted{program}, nil

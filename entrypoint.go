@@ -46,9 +46,7 @@ type Binding struct {
 	Type *Type
 }
 
-// BindingKind is what Vulkan calls a descriptor type: [StorageBuffer],
-// [UniformBuffer], or "sampler", "sampled image", "combined image sampler",
-// "storage image", "uniform texel buffer", "storage texel buffer",
+// BindingKind is what Vulkan calls a descriptor type: one of the constants, or
 // "input attachment", "acceleration structure" or "other". A Go kernel's slices
 // are storage buffers, and it may also have "append buffer", "sum", "min" and "max".
 type BindingKind string
@@ -57,6 +55,16 @@ type BindingKind string
 const (
 	StorageBuffer BindingKind = "storage buffer"
 	UniformBuffer BindingKind = "uniform buffer"
+)
+
+// The kinds of binding that take an [Image], a [Sampler], or both.
+const (
+	StorageImage         BindingKind = "storage image"
+	SampledImage         BindingKind = "sampled image"
+	StorageTexelBuffer   BindingKind = "storage texel buffer"
+	UniformTexelBuffer   BindingKind = "uniform texel buffer"
+	SeparateSampler      BindingKind = "sampler"
+	CombinedImageSampler BindingKind = "combined image sampler"
 )
 
 // EntryPoints describes the module's shaders, whether or not they can be
@@ -90,7 +98,7 @@ func (m *Module) canSpecialize() bool {
 	return false
 }
 
-// Binding finds the binding that [BindName] would choose.
+// Binding finds the binding that [Bind] would choose for a name.
 func (e EntryPoint) Binding(name string) (b Binding, found bool) {
 	match, rival := findBinding(e.Bindings, name)
 	if match == nil || rival != nil {

@@ -9,6 +9,7 @@ import (
 	"reflect"
 	"unsafe"
 
+	"github.com/weft/weft/internal/device"
 	"github.com/weft/weft/internal/gokernel"
 )
 
@@ -17,7 +18,7 @@ func (c *call) takeInOrder(values []any) error {
 	g := c.inGo
 	switch {
 	case g == nil:
-		return errors.New("a SPIR-V kernel has no order of parameters: use Bind, BindName, Push or Set, not Args")
+		return errors.New("a SPIR-V kernel has no order of parameters: use Bind, Push or Set, not Args")
 	case len(values) != len(g.passed):
 		return fmt.Errorf("%s takes %d arguments, not %d: they are %s", printable(g.name), len(g.passed), len(values), g.paramList())
 	}
@@ -74,6 +75,12 @@ func (c *call) takeValue(p *goParam, value any) error {
 		data := unsafe.Slice((*byte)(v.UnsafePointer()), v.Len()*int(v.Type().Elem().Size()))
 		arg, found = gokernel.Argument{Role: gokernel.Slice, Elem: v.Type().Elem(), Data: data}, true
 	}
+	if h := device.HandleOf(value); h != nil && h.Elem != nil {
+		if h.Owner != c.backend {
+			return p.blame(errOtherDevice)
+		}
+		arg, found = gokernel.Argument{Role: gokernel.Slice, Elem: h.Elem, Resident: h.Resident}, true
+	}
 	if !found {
 		return p.blame(fmt.Errorf("cannot use %T", value))
 	}
@@ -104,7 +111,7 @@ func (c *call) takeMemory(p *goParam, arg *gokernel.Argument) error {
 	if err := p.checkExtent(arg); err != nil {
 		return err
 	}
-	given.data, given.needed, given.whole = arg.Data, arg.Needed, true
+	given.data, given.resident, given.needed, given.whole = arg.Data, arg.Resident, arg.Needed, true
 	return nil
 }
 
@@ -224,14 +231,17 @@ func (g *goSignature) checkInts(push []byte) error {
 
 // countRecords hands the counts of a finished run back to its append buffers.
 func (c *call) countRecords() (err error) {
-	for i := range c.Buffers {
-		needed := c.given[i].needed
+	if c.inGo == nil {
+		return nil
+	}
+	for _, b := range c.dispatch.Buffers {
+		needed := c.given[b.Binding].needed
 		if needed == nil {
 			continue
 		}
-		*needed = c.Buffers[i].Appended
-		p := c.params[i].inGo
-		if room := len(c.Buffers[i].Data) / p.Type.Size; *needed > uint64(room) && err == nil {
+		*needed = b.Appended
+		p := c.params[b.Binding].inGo
+		if room := len(b.Data) / p.Type.Size; *needed > uint64(room) && err == nil {
 			err = &FullError{Param: p.Name, Needed: int64(*needed), Room: int64(room)}
 		}
 	}

@@ -48,7 +48,8 @@ type Kernel struct {
 }
 
 // Compile makes a kernel of a compute entry point. If the entry point uses
-// something that the device cannot do, the error names it and its place.
+// something that the device cannot do, the error names it and its place, and
+// matches [errors.ErrUnsupported].
 func (m *Module) Compile(options Options) (k *Kernel, err error) {
 	if m == nil || m.code == nil {
 		return nil, errors.New("the module was not loaded")
@@ -95,6 +96,7 @@ func (m *Module) compile(options Options) (*Kernel, error) {
 	if size := k.entry.WorkgroupSize; min(size[0], size[1], size[2]) < 1 {
 		return nil, fmt.Errorf("entry point %q: its workgroup size is %s, and each must be at least 1", entry.Name, sizeText(size))
 	}
+	k.signature.backend = k.device.Backend()
 	k.grid = grid{workgroup: k.entry.WorkgroupSize, signedIDs: entry.Exact, wholeGroups: code.RunsWholeGroups(entry)}
 	settings := device.Options{FastMath: options.Math == Fast, CheckBounds: options.CheckBounds && !entry.Exact}
 	if m.kernels != nil {
@@ -129,28 +131,39 @@ func (k *Kernel) SubgroupSize() int { return k.device.Backend().SubgroupSize() }
 // ctx.Err(); the buffers then hold a part of the result. A run may also
 // end in a [*FaultError] or a [*FullError].
 func (k *Kernel) Run(ctx context.Context, launch Launch, args ...Arg) (err error) {
-	if k == nil || k.program == nil {
-		return errors.New("the kernel was not compiled")
+	c, err := k.prepare(launch, args)
+	if err != nil {
+		return err
 	}
 	defer catch(k.path, &err)
-	switch {
-	case k.closed.Load():
-		return errors.New("the kernel is closed")
-	case ctx == nil:
+	defer c.Release()
+	if ctx == nil {
 		return errors.New("the context is nil")
-	}
-	c := newCall(&k.signature)
-	defer c.release()
-	if err := launch.fill(&c.Dispatch, &k.grid); err != nil {
-		return err
-	}
-	if err := c.take(args); err != nil {
-		return err
 	}
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	return c.conclude(k.program.Run(ctx, &c.Dispatch))
+	return c.conclude(k.program.Run(ctx, &c.dispatch))
+}
+
+// prepare checks a launch and its arguments.
+func (k *Kernel) prepare(launch Launch, args []Arg) (c *call, err error) {
+	if k == nil || k.program == nil {
+		return nil, errors.New("the kernel was not compiled")
+	}
+	defer catch(k.path, &err)
+	if k.closed.Load() {
+		return nil, errors.New("the kernel is closed")
+	}
+	c = newCall(k)
+	if err = launch.fill(&c.dispatch, &k.grid); err == nil {
+		err = c.take(args)
+	}
+	if err != nil {
+		c.Release()
+		return nil, err
+	}
+	return c, nil
 }
 
 // Close frees the kernel's code, once the runs in progress have ended. Later

@@ -125,18 +125,18 @@ func (r *reflector) binding(g ir.Global) Binding {
 func (r *reflector) opaqueKind(info *ir.TypeInfo) (kind BindingKind, readOnly bool) {
 	switch info.Opcode {
 	case spv.OpTypeSampler:
-		return "sampler", true
+		return SeparateSampler, true
 	case spv.OpTypeAccelerationStructureKHR:
 		return "acceleration structure", true
 	case spv.OpTypeImage:
 		return imageKind(info)
 	case spv.OpTypeSampledImage:
 		if len(info.Operands) > 0 && info.Operands[0].Kind == ir.OperandType {
-			if kind, _ := imageKind(r.Type(ir.Type(info.Operands[0].Word))); kind == "uniform texel buffer" {
+			if kind, _ := imageKind(r.Type(ir.Type(info.Operands[0].Word))); kind == UniformTexelBuffer {
 				return kind, true
 			}
 		}
-		return "combined image sampler", true
+		return CombinedImageSampler, true
 	}
 	return "other", false
 }
@@ -151,13 +151,13 @@ func imageKind(info *ir.TypeInfo) (kind BindingKind, readOnly bool) {
 	case dim == spv.DimSubpassData:
 		return "input attachment", true
 	case dim == spv.DimBuffer && storage:
-		return "storage texel buffer", false
+		return StorageTexelBuffer, false
 	case dim == spv.DimBuffer:
-		return "uniform texel buffer", true
+		return UniformTexelBuffer, true
 	case storage:
-		return "storage image", false
+		return StorageImage, false
 	}
-	return "sampled image", true
+	return SampledImage, true
 }
 
 // layout recurs no deeper than the verifier lets types nest.

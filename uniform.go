@@ -27,6 +27,8 @@ func (c *call) takeUniform(arg *Arg) error {
 	switch {
 	case !p.block.settable():
 		return fmt.Errorf("cannot set %q: %s is too large to be given by name", arg.name, p.block)
+	case given.resident != nil:
+		return fmt.Errorf("cannot set %q: %s is given a buffer that lives on the device", arg.name, p.label())
 	case given.whole && p.needed && len(given.data) < p.block.Size:
 		return fmt.Errorf("cannot set %q: %s takes %d bytes, and only %d are given", arg.name, p.label(), p.block.Size, len(given.data))
 	case len(values) != 1 && field.scalars == 1:

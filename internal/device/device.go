@@ -4,6 +4,7 @@ package device
 
 import (
 	"context"
+	"errors"
 
 	"github.com/weft/weft/internal/gokernel"
 	"github.com/weft/weft/internal/ir"
@@ -39,11 +40,20 @@ type UnavailableError struct{ Reason error }
 
 func (e *UnavailableError) Error() string { return e.Reason.Error() }
 
+// Refuse marks err as the refusal of something that is valid, but that the device
+// cannot do. The result matches [errors.ErrUnsupported], and has the text of err.
+func Refuse(err error) error { return refusal{err} }
+
+type refusal struct{ error }
+
+func (r refusal) Unwrap() []error { return []error{r.error, errors.ErrUnsupported} }
+
 // MissingError says that a run lacks an argument. It has a type so that the
 // command can name the flag that would supply it.
 type MissingError struct {
 	Message string
 	Slot    *launch.Slot // where a buffer would do, or nil for push constants
+	Sampler bool         // a sampler would do there instead
 	Field   string       // the uniform that has no value, if one can be set by name
 }
 

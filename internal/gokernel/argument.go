@@ -12,6 +12,7 @@ import (
 
 	"github.com/weft/weft/internal/collect"
 	"github.com/weft/weft/internal/lanehook"
+	"github.com/weft/weft/internal/launch"
 )
 
 // Argument is the memory of a value for a parameter. Package weft takes a pointer
@@ -22,6 +23,8 @@ type Argument struct {
 	Elem   reflect.Type // what Data is made of; nil vouches that it is what the kernel wants
 	Data   []byte
 	Needed *uint64 // the count of an append buffer
+	// Resident stands in for the Data of a slice that lives on a device.
+	Resident launch.Resident
 }
 
 // OpenState opens a pointer to a lane.Append, or to one of lane's reductions. A nil one has no Needed and no Data.
