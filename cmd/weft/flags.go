@@ -71,7 +71,7 @@ func (f *jobFlags) register(cmd *cobra.Command) {
 	f.compileFlags.register(cmd)
 	flags.BoolVar(&f.CheckBounds, "check-bounds", false, "fail if a shader accesses anything out of bounds, as a Go kernel always does")
 	flags.Func("threads", "use at most `N` threads (default one for each core)", countInto(&f.launch.Threads, 0))
-	flags.Func("timeout", "stop a run that takes longer than `D`, such as 500ms or 2m", f.setTimeout)
+	flags.Func("timeout", "stop a run that takes longer than `D`, such as 500ms or 2m", durationInto(&f.timeout))
 	cmd.Args = f.checkArgs
 }
 
@@ -121,11 +121,13 @@ func (f *compileFlags) setMath(name string) error {
 	return nil
 }
 
-func (f *jobFlags) setTimeout(text string) (err error) {
-	if f.timeout, err = time.ParseDuration(text); err != nil || f.timeout < 0 {
-		return errors.New("write a time with its unit, such as 500ms or 2m")
+func durationInto(d *time.Duration) func(string) error {
+	return func(text string) (err error) {
+		if *d, err = time.ParseDuration(text); err != nil || *d < 0 {
+			return errors.New("write a time with its unit, such as 500ms or 2m")
+		}
+		return nil
 	}
-	return nil
 }
 
 func (f *jobFlags) setPush(path string) error {

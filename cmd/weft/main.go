@@ -37,7 +37,7 @@ func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(runCommand(), benchCommand(), checkCommand(), optCommand(), buildCommand(), genCommand())
+	root.AddCommand(runCommand(), benchCommand(), checkCommand(), testCommand(), optCommand(), buildCommand(), genCommand())
 	root.InitDefaultHelpCmd()
 	if help, _, err := root.Find([]string{"help"}); err == nil { // cobra's own exits with 0 for a command that does not exist
 		help.Args = func(_ *cobra.Command, topic []string) error {
