@@ -19,7 +19,7 @@ func (d *decoder) foreign(s *step) {
 	if s.compute = d.ownInstruction(s, types); s.compute != nil {
 		return
 	}
-	if s.combine = subgroupInstruction(s, types); s.combine != nil {
+	if s.combine = subgroupInstruction(s); s.combine != nil {
 		return
 	}
 	d.needWorld(s.foreign.String())

@@ -3,7 +3,7 @@ package ir
 import "github.com/weft/weft/internal/spv"
 
 // RunsWholeGroups reports whether a launch of e is rounded up to whole workgroups:
-// it is not exact, or it reaches a barrier or mentions a shared variable.
+// it is not exact, or it reaches a barrier or a subgroup operation, or mentions a shared variable.
 func (m *Module) RunsWholeGroups(e *EntryPoint) bool {
 	if !e.Exact {
 		return true
@@ -14,7 +14,7 @@ func (m *Module) RunsWholeGroups(e *EntryPoint) bool {
 		work = work[:len(work)-1]
 		for _, block := range f.Blocks() {
 			for v := range block.All() {
-				if f.Op(v) == OpBarrier || f.mentionsShared(v) {
+				if _, inSubgroup := f.SubgroupOf(v); inSubgroup || f.Op(v) == OpBarrier || f.mentionsShared(v) {
 					return true
 				}
 				if f.Op(v) == OpCall && !reached[f.Callee(v).ID] {
