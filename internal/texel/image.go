@@ -74,12 +74,17 @@ func (s Shape) Level(level uint32) Shape {
 
 // LevelOffset is the number of bytes before a level.
 func (s Shape) LevelOffset(level uint32) uint64 {
+	return s.LevelStart(level) * uint64(s.Format.Bytes())
+}
+
+// LevelStart is the number of texels before a level. Each sample counts as one.
+func (s Shape) LevelStart(level uint32) uint64 {
 	var texels uint64
 	for i := range level {
 		l := s.Level(i)
 		texels += uint64(l.Width) * uint64(l.Height) * uint64(l.Depth)
 	}
-	return texels * uint64(s.Layers) * uint64(s.Samples) * uint64(s.Format.Bytes())
+	return texels * uint64(s.Layers) * uint64(s.Samples)
 }
 
 // Bytes is the size of all levels.
