@@ -150,8 +150,10 @@ const (
 // index*Scale + Offset of its space.
 type Address struct {
 	Space  Space
-	Atomic Op     // for OpAtomicAt, the atomic op that it performs
+	Atomic Op     // for OpAtomicAt, the atomic op that it performs, or OpFAdd
 	Narrow uint8  // the bytes of an integer of 1 or 2, which loads with zeros above it; 0 for a word
+	Wide   bool   // an atomic is on this word and the next, and each of its values is a low and a high word
+	Chosen bool   // the access has one more argument, the last, which says which buffer it is in
 	Buffer uint32 // which one, in SpaceBuffer
 	Scale  uint32
 	Offset uint32
@@ -162,6 +164,14 @@ func (m *Module) AddAddress(a Address) Imm { return Imm(m.addresses.intern(a, a)
 
 // Address returns the flat access that imm names.
 func (m *Module) Address(imm Imm) Address { return m.addresses.items[imm] }
+
+// ChosenBuffer returns the argument that names the buffer of a flat access, or 0 if that is fixed.
+func (f *Func) ChosenBuffer(v Value) Value {
+	if args := f.Args(v); f.Address(v).Chosen {
+		return args[len(args)-1]
+	}
+	return 0
+}
 
 // Bytes is the size of the scalar that is accessed.
 func (a Address) Bytes() uint32 {

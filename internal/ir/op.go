@@ -239,6 +239,9 @@ const (
 	OpEmit     // the words of an appended record or the value of a reduction; the immediate says of which
 	OpAtomicAt // index, condition, then the values of its atomic op
 
+	OpAtomicHigh // a wide OpAtomicAt just before it, which gives the low word of its result: the high word
+	OpNumeric    // words; the immediate is twice a mir.Numeric, plus 1 for its second result
+
 	// NumOps bounds the ops.
 	NumOps
 )

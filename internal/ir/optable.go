@@ -262,4 +262,7 @@ var opTable = [NumOps]OpInfo{
 	OpStoreAt:  {Name: "storeat", Imm: ImmAddress, Effects: Writes},
 	OpEmit:     {Name: "emit", Imm: ImmNumber, Effects: Writes | Volatile},
 	OpAtomicAt: {Name: "atomicat", Imm: ImmAddress, Effects: atomic},
+
+	OpAtomicHigh: {Name: "atomichigh", Signature: intUnary, Effects: atomic},
+	OpNumeric:    {Name: "numeric", Imm: ImmNumber},
 }

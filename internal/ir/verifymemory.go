@@ -20,6 +20,10 @@ func (v *verifier) memory(x Value) fault {
 			return "it takes one integer constant"
 		}
 		return v.resultMust(v.in.Type.IsInt(), "a scalar integer")
+	case OpAtomicHigh:
+		return first(v.takes(U32), v.resultIs(U32))
+	case OpNumeric:
+		return v.resultMust(v.in.Type.IsScalar(), "a scalar")
 	case OpEmit:
 		return v.resultIs(Void)
 	case OpLoadAt, OpStoreAt, OpAtomicAt:
@@ -188,18 +192,18 @@ func (v *verifier) atomicThrough(held Type) fault {
 	if v.in.Op == OpAtomicCompareExchange {
 		valuesAt++
 	}
-	if why := v.atomic(v.in.Op, held, valuesAt); why != "" {
+	if why := v.atomic(v.in.Op, held, valuesAt, 1); why != "" {
 		return why
 	}
 	return v.words(1, valuesAt)
 }
 
-// atomic checks the values and the result of an atomic op on memory of type held.
-func (v *verifier) atomic(op Op, held Type, valuesAt int) fault {
-	if !isAtomicWidth(held) || held.IsFloat() && op > OpAtomicExchange {
+// atomic checks the values and the result of an atomic op on memory of type held. Each value is some arguments.
+func (v *verifier) atomic(op Op, held Type, valuesAt, each int) fault {
+	if !isAtomicWidth(held) && held != F16 || held.IsFloat() && op > OpAtomicExchange {
 		return faultf("it cannot work on %s", v.name(held))
 	}
-	why := v.count(valuesAt + atomicValues(op))
+	why := v.count(valuesAt + each*atomicValues(op))
 	for i := valuesAt; why == "" && i < len(v.args); i++ {
 		why = v.argIs(i, held)
 	}
@@ -210,13 +214,21 @@ func (v *verifier) atomic(op Op, held Type, valuesAt int) fault {
 }
 
 func (v *verifier) flat(at Address) fault {
+	if last := len(v.args) - 1; at.Chosen {
+		if at.Space != SpaceBuffer || last < 0 || !isWord(v.args[last]) {
+			return "only a buffer is chosen, and by a 32-bit integer that comes last"
+		}
+		v.args = v.args[:last]
+	}
 	switch op := v.in.Op; {
 	case len(v.args) < 2 || !v.args[0].IsInt() || v.args[1] != Bool:
 		return "it takes an integer index and a boolean first"
 	case at.Space > SpacePrivate:
 		return "its space does not exist"
-	case at.Narrow > 2 || at.Narrow != 0 && op == OpAtomicAt:
-		return "only a load or a store is narrow, and it has 1 or 2 bytes"
+	case at.Narrow > 2 || at.Narrow == 1 && op == OpAtomicAt:
+		return "a narrow access has 1 or 2 bytes, and an atomic one 2"
+	case at.Wide && (op != OpAtomicAt || at.Narrow != 0):
+		return "only an atomic on words is wide"
 	case op == OpLoadAt:
 		return first(v.count(2), v.resultMust(v.in.Type.IsScalar(), "a scalar"))
 	case at.Space == SpaceConstant && (op == OpStoreAt || at.Atomic != OpAtomicLoad):
@@ -224,10 +236,15 @@ func (v *verifier) flat(at Address) fault {
 	case op == OpStoreAt:
 		last := len(v.args) - 1
 		return first(v.count(3), v.argMust(last, v.args[last].IsScalar(), "a scalar"), v.resultIs(Void))
-	case !at.Atomic.IsAtomic():
+	case !at.Atomic.IsAtomic() && at.Atomic != OpFAdd:
 		return "its address names no atomic op"
-	case at.Atomic == OpAtomicStore:
-		return v.atomic(at.Atomic, v.args[len(v.args)-1], 2)
 	}
-	return v.atomic(at.Atomic, v.in.Type, 2)
+	held, each := v.in.Type, 1
+	if at.Atomic == OpAtomicStore {
+		held = v.args[len(v.args)-1]
+	}
+	if at.Wide {
+		each = 2
+	}
+	return v.atomic(at.Atomic, held, 2, each)
 }

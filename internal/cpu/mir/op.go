@@ -154,13 +154,19 @@ const (
 	LaneSMax
 	LaneUMin
 	LaneUMax
+	LaneFAdd
 
 	Locked LaneAction = 1 << 8 // other threads may touch the word
-	// OnBytes or OnHalves may be added to a load or a store. The indices then count those.
+	// OnBytes or OnHalves may be added to a load or a store, and OnHalves to
+	// LaneCompareExchange. The indices then count those.
 	OnBytes  LaneAction = 1 << 9
 	OnHalves LaneAction = 2 << 9
 	// Unmasked may be added if the mask is known to be full.
 	Unmasked LaneAction = 1 << 11
+	// OnPairs may be added to any action on words. It is then on 64 bits from the word
+	// that an index names, which are aligned if it is Locked. The arguments and the result
+	// are the low words; the high ones are in the context, at frame.HighsAt.
+	OnPairs LaneAction = 1 << 12
 )
 
 // Plain returns the action without what was added to it.
