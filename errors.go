@@ -13,7 +13,8 @@ import (
 // one, by global id with x fastest, on any number of threads. Nothing was written
 // outside the buffers, but what they hold is unspecified.
 type FaultError struct {
-	// Kind is "index", "slice" (a bound of a slice expression), "divide", "overflow", "shift" or "panic".
+	// Kind is "index", "slice" (a bound of a slice expression), "divide", "overflow", "shift",
+	// "address" (a buffer device address that leads nowhere, which the message gives) or "panic".
 	Kind       string
 	File       string
 	Line       int      // 0 in SPIR-V that has no line information
@@ -40,6 +41,8 @@ func newFaultError(f *launch.Fault, cause error) *FaultError {
 		e.Kind = "overflow"
 	case launch.FaultShift:
 		e.Kind = "shift"
+	case launch.FaultAddress:
+		e.Kind = "address"
 	}
 	return e
 }

@@ -23,7 +23,6 @@ type decoder struct {
 	laidOut   []bool    // by type: its explicit layout has been checked
 
 	privateBytes, sharedBytes uint64
-	sharedBlocks              int
 
 	fn *function // where decoding stands
 	at ir.Value
@@ -58,6 +57,7 @@ func decode(m *ir.Module, entry *ir.Func, probing bool) (*code, error) {
 	}
 	if !probing && d.err == nil {
 		d.checkWrites()
+		d.surveyPointers()
 	}
 	return d.code, d.err
 }

@@ -25,6 +25,7 @@ type machine struct {
 	err       error // why it stopped
 
 	checksBounds bool
+	stepped      arrayTable
 
 	spare, waiting []*invocation
 	arguments      []ir.Argument

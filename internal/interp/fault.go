@@ -89,7 +89,10 @@ func (m *machine) stray(in *invocation, p pointer, t ir.Type, index ir.Leaf, sig
 	}
 	length, bounded := m.module.NumParts(t)
 	stride := uint64(m.module.Type(t).Stride)
-	if !bounded && stride != 0 {
+	r := &m.regions[p.region]
+	if !bounded && r.descriptors {
+		length = r.count / descriptorsIn(m.module, m.module.Elem(t))
+	} else if !bounded && stride != 0 {
 		length = m.memory.Bytes(m.place(in, p, t)) / stride
 	}
 	kind, shown, outside := launch.FaultUnsignedIndex, min(index.Word, math.MaxUint32), index.Word >= length
@@ -98,8 +101,8 @@ func (m *machine) stray(in *invocation, p pointer, t ir.Type, index ir.Leaf, sig
 		kind, shown, outside = launch.FaultIndex, uint64(uint32(max(math.MinInt32, min(n, math.MaxInt32)))), outside || n < 0
 	}
 	d, short := m.device, uint32(min(length, math.MaxUint32))
-	if !bounded && index.Word == length && index.Word == shown { // the buffer may hold the scalars that are used of it
-		d.variables[m.regions[p.region].global].tail = tail{p.offset + length*stride, kind, short}
+	if !bounded && !r.descriptors && index.Word == length && index.Word == shown { // the buffer may hold the scalars that are used of it
+		d.variables[r.variable].tail = tail{p.offset + length*stride, kind, short}
 		outside = false
 	}
 	if !outside {
@@ -119,8 +122,13 @@ func (m *machine) checkUse(in *invocation, p pointer, t ir.Type) {
 	switch r := &m.regions[p.region]; {
 	case p.region == nullRegion && p.offset != 0:
 		m.report(in, s, launch.FaultKind(p.offset>>strayKindShift), uint32(p.offset), m.device.lengths[p.matrixStride])
-	case r.explicit && t.IsScalar():
-		v, size := &m.device.variables[r.global], LeafBytes(t)
+	case m.module.IsComposite(t):
+	case p.region == physicalRegion:
+		if m.device.span(m.place(in, p, t)) == nil {
+			m.report(in, s, launch.FaultAddress, uint32(p.offset), uint32(p.offset>>32))
+		}
+	case r.explicit:
+		v, size := &m.device.variables[r.variable], LeafBytes(t)
 		if p.offset+size <= uint64(len(v.bytes)) {
 			return
 		}

@@ -45,7 +45,7 @@ func (d *decoder) ownInstruction(s *step, args []ir.Type) func(*machine, *invoca
 			return (*machine).comparePointers
 		}
 	case spv.OpConvertPtrToU, spv.OpConvertUToPtr, spv.OpBitcast:
-		if d.probing && len(args) == 1 && (isPointer(args[0]) || isPointer(s.Type)) {
+		if len(args) == 1 && (isPointer(args[0]) || isPointer(s.Type)) && (d.probing || m.IsAddressConversion(args[0], s.Type)) {
 			return (*machine).convertPointer
 		}
 	case spv.OpAtomicFAddEXT, spv.OpAtomicFMinEXT, spv.OpAtomicFMaxEXT:
@@ -64,7 +64,8 @@ func (d *decoder) ownInstruction(s *step, args []ir.Type) func(*machine, *invoca
 // isChain reports whether the indices of an OpPtrAccessChain lead to what its result points to.
 func (d *decoder) isChain(s *step, args []ir.Type) bool {
 	m := d.module
-	if base := m.Type(args[0]); HasExplicitLayout(base.Storage) && base.Stride == 0 {
+	element, fixed := s.fn.ScalarBits(s.fn.Arg(s.value, 1))
+	if base := m.Type(args[0]); HasExplicitLayout(base.Storage) && base.Stride == 0 && (!fixed || element != 0) {
 		return false
 	}
 	t := m.Elem(args[0])

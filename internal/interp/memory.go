@@ -14,6 +14,8 @@ type Place struct {
 	Type       ir.Type
 	Offset     uint64 // in bytes if [HasExplicitLayout], else in leaves; it may be past the end
 	Invocation int    // the local index of the one that asks
+
+	variable int // among those of a device
 }
 
 // Memory holds every variable that is neither local nor private.
@@ -27,7 +29,7 @@ type Memory interface {
 }
 
 func (m *machine) place(in *invocation, p pointer, t ir.Type) Place {
-	return Place{m.regions[p.region].global, t, p.offset, in.index}
+	return Place{m.regions[p.region].global, t, p.offset, in.index, m.regions[p.region].variable}
 }
 
 // cellsAt returns n leaves of an invocation's own memory, or nil if p points to none.
@@ -39,7 +41,7 @@ func cellsAt(in *invocation, p pointer, n int) []ir.Leaf {
 }
 
 func (m *machine) load(in *invocation, from ir.Leaf, t ir.Type, out []ir.Leaf) {
-	if p := pointerIn(from); p.region != privateRegion {
+	if p := m.target(in, from, len(m.steps[in.pc].args)-1); p.region != privateRegion {
 		m.transfer(in, p, t, out, false)
 	} else if cells := cellsAt(in, p, len(out)); cells != nil {
 		copy(out, cells)
@@ -58,8 +60,8 @@ func markUndefined(leaves []ir.Leaf) {
 }
 
 func (m *machine) store(in *invocation, s *step, to ir.Leaf, t ir.Type, value []ir.Leaf) {
-	switch p := pointerIn(to); {
-	case !m.mayWrite(s, to):
+	switch p := m.target(in, to, 0); {
+	case !m.mayWrite(s, to, p):
 	case p.region != privateRegion:
 		m.transfer(in, p, t, value, true)
 	default:
@@ -67,9 +69,9 @@ func (m *machine) store(in *invocation, s *step, to ir.Leaf, t ir.Type, value []
 	}
 }
 
-func (m *machine) mayWrite(s *step, to ir.Leaf) bool {
+func (m *machine) mayWrite(s *step, to ir.Leaf, p pointer) bool {
 	m.dependOn(s, to)
-	r := &m.regions[pointerIn(to).region]
+	r := &m.regions[p.region]
 	if r.readOnly {
 		m.stop(s.fn.Errorf(s.value, readOnlyFormat, r.storage))
 	}
@@ -117,12 +119,13 @@ func (m *machine) atomic(in *invocation, s *step) {
 	if s.Op == ir.OpAtomicStore {
 		t = s.args[3].typ
 	}
+	p := m.target(in, to, 0)
 	if m.checksBounds {
-		m.checkUse(in, pointerIn(to), t)
+		m.checkUse(in, p, t)
 	}
 	old := ir.Leaf{Type: t, Undefined: true}
-	switch p := pointerIn(to); {
-	case s.Op != ir.OpAtomicLoad && !m.mayWrite(s, to):
+	switch {
+	case s.Op != ir.OpAtomicLoad && !m.mayWrite(s, to, p):
 	case p.region > privateRegion:
 		if in.update == nil { // made once, as it escapes
 			in.update = func(old ir.Leaf) ir.Leaf { return m.updated(in, &m.steps[in.pc], old) }

@@ -29,13 +29,15 @@ const (
 
 // code is an entry point and all that it calls, decoded. Running never changes it.
 type code struct {
-	module    *ir.Module
-	steps     []step
-	constants []ir.Leaf
-	regions   []region
-	privates  []move // from the constants to an invocation's cells, as it starts
-	numValues uint32 // leaves
-	numCells  uint32
+	module     *ir.Module
+	steps      []step
+	constants  []ir.Leaf
+	regions    []region
+	steppable  map[ir.Type]bool // what the pointers that are stepped or compared point to
+	privates   []move           // from the constants to an invocation's cells, as it starts
+	numValues  uint32           // leaves
+	numCells   uint32
+	blockBytes uint64 // of the largest shared block
 }
 
 // step is an instruction with its operands located.

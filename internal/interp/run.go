@@ -28,9 +28,13 @@ func (p *Program) Run(ctx context.Context, d *launch.Dispatch) (err error) {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
+	c, elements, err := p.withElements(d)
+	if err != nil {
+		return err
+	}
 	inner, cancel := context.WithCancel(ctx)
 	defer cancel()
-	r := &run{Program: p, dispatch: d, groups: groups}
+	r := &run{Program: p, code: c, elements: elements, dispatch: d, groups: groups}
 	devices := make([]*device, min(uint64(max(1, min(d.Threads, p.maxThreads))), groups))
 	var (
 		workers sync.WaitGroup
@@ -64,6 +68,8 @@ func (p *Program) Run(ctx context.Context, d *launch.Dispatch) (err error) {
 // run is what the workers of a dispatch share.
 type run struct {
 	*Program
+	code     *code    // with the regions of
+	elements [][]byte // the arrays of descriptors
 	dispatch *launch.Dispatch
 	groups   uint64
 	next     atomic.Uint64
@@ -92,6 +98,9 @@ func (r *run) work(ctx context.Context, dev *device) (err error) {
 			}
 			m.fuel -= len(v.words) / 16
 		}
+		clear(dev.blocks)
+		m.fuel -= len(dev.blocks) / 128
+		m.stepped.reset()
 		m.runGroup(r.invocations)
 	}
 	return m.err
@@ -106,8 +115,9 @@ func recoverInto(err *error) {
 // device is the memory of a dispatch as one workgroup sees it.
 type device struct {
 	Whereabouts
-	variables []variable // by global
+	variables []variable // by global, and then the elements of arrays of descriptors
 	shared    []*variable
+	blocks    []byte // what all shared blocks lie over
 	run       *run
 	grace     int      // what is left of graceCost
 	lengths   []uint32 // that stray pointers have passed
@@ -135,6 +145,10 @@ type variable struct {
 func (r *run) newDevice() *device {
 	d := r.dispatch
 	dev := &device{run: r, Whereabouts: Whereabouts{Size: r.size, Groups: d.Groups}, variables: make([]variable, r.module.NumGlobals())}
+	for _, data := range r.elements {
+		dev.variables = append(dev.variables, variable{storage: spv.StorageClassStorageBuffer, bytes: data})
+	}
+	dev.blocks = make([]byte, r.blockBytes)
 	for _, region := range r.regions[firstGlobalRegion:] {
 		info, v := r.module.Global(region.global), &dev.variables[region.global]
 		switch v.storage = region.storage; region.storage {
@@ -142,6 +156,10 @@ func (r *run) newDevice() *device {
 			word, _ := info.Word(spv.DecorationBuiltIn)
 			v.builtIn = spv.BuiltIn(word)
 		case spv.StorageClassWorkgroup:
+			if region.explicit {
+				v.bytes = dev.blocks
+				break
+			}
 			v.words, dev.shared = make([]uint64, r.module.Leaves(r.module.Elem(info.Type))), append(dev.shared, v)
 			if info.Init != 0 && !r.module.IsZero(info.Init) {
 				v.initial = r.module.AppendLeaves(nil, info.Init)
@@ -164,7 +182,11 @@ func slotOf(info *ir.GlobalInfo) launch.Slot {
 }
 
 // span returns the bytes of a scalar in a buffer, or nil if they are not all inside it.
-func (v *variable) span(at Place) []byte {
+func (d *device) span(at Place) []byte {
+	if at.Global == 0 {
+		return spanAt(d.run.dispatch.Regions, at.Offset, LeafBytes(at.Type))
+	}
+	v := &d.variables[at.variable]
 	if end := at.Offset + LeafBytes(at.Type); end <= uint64(len(v.bytes)) {
 		return v.bytes[at.Offset:end]
 	}
@@ -173,7 +195,7 @@ func (v *variable) span(at Place) []byte {
 
 func (d *device) Load(at Place) ir.Leaf {
 	l := ir.Leaf{Type: at.Type}
-	switch v := &d.variables[at.Global]; {
+	switch v := &d.variables[at.variable]; {
 	case v.storage == spv.StorageClassInput:
 		d.Index = uint32(at.Invocation)
 		components, _ := d.BuiltIn(v.builtIn)
@@ -181,7 +203,7 @@ func (d *device) Load(at Place) ir.Leaf {
 	case at.Offset < uint64(len(v.words)):
 		l.Word = v.words[at.Offset]
 	default:
-		if l.Word = readBytes(v.span(at)); at.Type == ir.Bool {
+		if l.Word = readBytes(d.span(at)); at.Type == ir.Bool {
 			l.Word = truth(l.Word != 0)
 		}
 	}
@@ -189,10 +211,10 @@ func (d *device) Load(at Place) ir.Leaf {
 }
 
 func (d *device) Store(at Place, l ir.Leaf) {
-	if v := &d.variables[at.Global]; at.Offset < uint64(len(v.words)) {
+	if v := &d.variables[at.variable]; at.Offset < uint64(len(v.words)) {
 		v.words[at.Offset] = l.Word
 	} else {
-		writeBytes(v.span(at), l.Word)
+		writeBytes(d.span(at), l.Word)
 	}
 }
 
@@ -200,7 +222,7 @@ func (d *device) Store(at Place, l ir.Leaf) {
 var oddAtomics sync.Mutex
 
 func (d *device) Update(at Place, change func(ir.Leaf) ir.Leaf) ir.Leaf {
-	span := d.variables[at.Global].span(at)
+	span := d.span(at)
 	address := unsafe.Pointer(unsafe.SliceData(span))
 	for len(span) >= 4 && uintptr(address)%uintptr(len(span)) == 0 {
 		old := ir.Leaf{Type: at.Type}
@@ -228,7 +250,7 @@ func (d *device) Update(at Place, change func(ir.Leaf) ir.Leaf) ir.Leaf {
 }
 
 func (d *device) Bytes(at Place) uint64 {
-	size := uint64(len(d.variables[at.Global].bytes))
+	size := uint64(len(d.variables[at.variable].bytes))
 	return size - min(size, at.Offset)
 }
 

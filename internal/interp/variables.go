@@ -15,6 +15,11 @@ type region struct {
 	explicit bool // offsets count bytes, by the layout decorations; otherwise leaves
 	readOnly bool
 	gathers  gathering
+	variable int // among those of a device; 0 in a probe
+
+	descriptors bool // it is an array of them, whose elements are other regions
+	first       int  // of those
+	count       uint64
 }
 
 // HasExplicitLayout reports whether the offsets in a storage class count bytes, not leaves.
@@ -86,8 +91,10 @@ func (d *decoder) global(g ir.Global) operand {
 		p = pointer{region: len(d.regions)}
 		r := region{global: g, storage: storage, explicit: HasExplicitLayout(storage)}
 		if !d.probing {
-			d.checkGlobal(info, storage)
-			r.readOnly = isReadOnly(d.module, g)
+			d.checkGlobal(g)
+			r.readOnly, r.variable = isReadOnly(d.module, g), int(g)
+			r.descriptors = r.explicit && d.module.Kind(t) != ir.KindStruct && d.module.Kind(innermost(d.module, t)) == ir.KindStruct
+			r.explicit = r.explicit || d.module.IsSharedBlock(g)
 		}
 		if d.regions = append(d.regions, r); len(d.regions) > maxRegions {
 			d.refuse("the kernel uses more than %d global variables", maxRegions-firstGlobalRegion)
@@ -103,7 +110,7 @@ func isReadOnly(m *ir.Module, g ir.Global) bool {
 	case spv.StorageClassPushConstant, spv.StorageClassInput:
 		return true
 	case spv.StorageClassUniform:
-		return !m.Type(m.Elem(m.Global(g).Type)).Has(spv.DecorationBufferBlock)
+		return !m.Type(innermost(m, m.Elem(m.Global(g).Type))).Has(spv.DecorationBufferBlock)
 	}
 	return false
 }
@@ -111,40 +118,48 @@ func isReadOnly(m *ir.Module, g ir.Global) bool {
 func (d *decoder) checkStorage(storage spv.StorageClass) {
 	switch storage {
 	case spv.StorageClassFunction, spv.StorageClassPrivate, spv.StorageClassWorkgroup, spv.StorageClassInput,
-		spv.StorageClassUniform, spv.StorageClassStorageBuffer, spv.StorageClassPushConstant:
+		spv.StorageClassUniform, spv.StorageClassStorageBuffer, spv.StorageClassPushConstant, spv.StorageClassPhysicalStorageBuffer:
 	default:
 		d.refuse("the %v storage class is not supported", storage)
 	}
 }
 
-func (d *decoder) checkGlobal(info *ir.GlobalInfo, storage spv.StorageClass) {
+func (d *decoder) checkGlobal(g ir.Global) {
 	m := d.module
+	info, storage := m.Global(g), m.Storage(g)
 	t := m.Elem(info.Type)
 	switch inner := m.Type(innermost(m, t)); {
 	case inner.Kind == ir.KindForeign:
 		d.refuse("%s has the type %v, which is not supported", nameOf(info), inner.Opcode)
 	case storage == spv.StorageClassInput:
 		d.checkBuiltIn(info)
+	case storage == spv.StorageClassPhysicalStorageBuffer:
+		d.refuse("%s: no variable can have the storage class %v", nameOf(info), storage)
+	case m.IsSharedBlock(g):
+		d.checkLayout(nameOf(info), t)
+		if d.blockBytes = max(d.blockBytes, m.Extent(t, ir.Member{})); d.blockBytes > launch.MaxSharedBytes {
+			d.refuse("shared variables take more than the limit of %d bytes", launch.MaxSharedBytes)
+		}
+		if info.Init != 0 && !m.IsZero(info.Init) {
+			d.refuse("%s: shared memory can only start as zero", nameOf(info))
+		}
 	case storage == spv.StorageClassWorkgroup:
 		if d.sharedBytes += packedBytes(m, t, launch.MaxSharedBytes); d.sharedBytes > launch.MaxSharedBytes {
 			d.refuse("shared variables take more than the limit of %d bytes", launch.MaxSharedBytes)
-		}
-		if inner.Has(spv.DecorationBlock) && m.Has(spv.CapabilityWorkgroupMemoryExplicitLayoutKHR) {
-			if d.sharedBlocks++; d.sharedBlocks > 1 {
-				d.refuse("%s overlaps another shared block, which is not supported", nameOf(info))
-			}
 		}
 		if info.Init != 0 && !m.Const(info.Init).IsPlain() {
 			d.refuse("the initial value of %s is not known", nameOf(info))
 		}
 	case HasExplicitLayout(storage):
 		if m.Kind(t) != ir.KindStruct && inner.Kind == ir.KindStruct {
-			d.refuse("%s is an array of descriptors, which is not supported", nameOf(info))
+			if t = innermost(m, t); storage == spv.StorageClassPushConstant {
+				d.refuse("%s is an array of push constant blocks", nameOf(info))
+			}
 		}
 		if storage != spv.StorageClassPushConstant && !info.Has(spv.DecorationBinding) {
 			d.refuse("%s has no Binding", nameOf(info))
 		}
-		d.checkLayout(info, t)
+		d.checkLayout(nameOf(info), t)
 	}
 	d.checkStorage(storage)
 }
@@ -176,27 +191,31 @@ func (d *decoder) checkBuiltIn(info *ir.GlobalInfo) {
 	}
 }
 
-func (d *decoder) checkLayout(of *ir.GlobalInfo, t ir.Type) {
+func (d *decoder) checkLayout(of string, t ir.Type) {
 	if d.laidOut[t] {
 		return
 	}
 	d.laidOut[t] = true
 	switch info := d.module.Type(t); info.Kind {
+	case ir.KindPointer:
+		if info.Storage != spv.StorageClassPhysicalStorageBuffer {
+			d.refuse("%s holds a %v pointer, which has no layout", of, info.Storage)
+		}
 	case ir.KindArray, ir.KindRuntimeArray:
 		if info.Stride == 0 {
-			d.refuse("an array in %s has no ArrayStride", nameOf(of))
+			d.refuse("an array in %s has no ArrayStride", of)
 		}
 		if _, known := d.module.NumParts(t); !known && info.Kind == ir.KindArray {
-			d.refuse("an array in %s has a length that is not known", nameOf(of))
+			d.refuse("an array in %s has a length that is not known", of)
 		}
 		d.checkLayout(of, info.Elem)
 	case ir.KindStruct:
 		for i, member := range info.Members {
 			isMatrix := d.module.Kind(innermost(d.module, member.Type)) == ir.KindMatrix
 			if !member.HasOffset {
-				d.refuse("member %d of a struct in %s has no Offset", i, nameOf(of))
+				d.refuse("member %d of a struct in %s has no Offset", i, of)
 			} else if isMatrix && (member.MatrixStride == 0 || member.MatrixStride > maxMatrixStride) {
-				d.refuse("a matrix in %s has no MatrixStride between 1 and %d", nameOf(of), maxMatrixStride)
+				d.refuse("a matrix in %s has no MatrixStride between 1 and %d", of, maxMatrixStride)
 			}
 			d.checkLayout(of, member.Type)
 		}

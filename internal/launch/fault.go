@@ -14,6 +14,7 @@ const (
 	FaultOverflow      FaultKind = 5 // nothing
 	FaultShift         FaultKind = 6 // the negative count
 	FaultPanic         FaultKind = 7 // nothing
+	FaultAddress       FaultKind = 8 // the low and the high word of a buffer device address
 )
 
 // Fault is the error of a run in which a check failed: the first to fail in the
@@ -70,6 +71,8 @@ func (f *Fault) Cause() string {
 		return "integer division by zero"
 	case FaultOverflow:
 		return "an int or a uint does not fit in 32 bits"
+	case FaultAddress:
+		return fmt.Sprintf("address %#x is misaligned, or outside the memory that was given", uint64(f.B)<<32|uint64(f.A))
 	case FaultShift:
 		return fmt.Sprintf("negative shift count %d", int32(f.A))
 	}
