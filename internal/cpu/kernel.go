@@ -104,6 +104,9 @@ func (k *Kernel) Run(ctx context.Context, d *launch.Dispatch) error {
 				buffer.Slot.Binding, buffer.Slot.Set, launch.MaxNarrowBufferBytes)
 		}
 	}
+	if err := p.checkLists(d); err != nil {
+		return err
+	}
 	if !p.suits(d) {
 		k.once.Do(func() { k.ragged, k.raggedErr = k.compileRagged() })
 		if p = k.ragged; p == nil {

@@ -25,10 +25,11 @@ const (
 // worker is the context of generated code.
 type worker struct {
 	*program
-	header  *frame.Header
-	memory  []byte
-	buffers [][]byte // keeps those of the run alive and off any stack, since the context has only their addresses
-	shares  []share  // by stream
+	header    *frame.Header
+	memory    []byte
+	buffers   [][]byte // keeps those of the run alive and off any stack, since the context has only their addresses
+	shares    []share  // by stream
+	directory []uint32
 
 	team    *team
 	ownTeam team
@@ -95,6 +96,7 @@ func (p *program) takeWorker(d *launch.Dispatch) *worker {
 	clear(push[copy(push, d.Push):])
 	copy(w.header.Inputs[frame.GroupsX:], d.Groups[:])
 	w.header.Budget, w.stuck = budget, 0
+	w.fillDirectory(d)
 	w.resetStreams(d)
 	return w
 }

@@ -196,8 +196,16 @@ func (w *forwarder) visit(v ir.Value) {
 	}
 }
 
+// stored returns the value that a store writes.
+func (w *forwarder) stored(v ir.Value) ir.Value {
+	if w.Op(v) == ir.OpStoreAt {
+		return w.Arg(v, 2)
+	}
+	return w.Arg(v, 1)
+}
+
 func (w *forwarder) store(v ir.Value) {
-	place, value := w.memory.Accessed(v), w.Arg(v, len(w.Args(v))-1)
+	place, value := w.memory.Accessed(v), w.stored(v)
 	// A flat store stays even so: a whole struct is stored faster than one with a hole.
 	fact, found := w.recall(place, place, w.BlockOf(v))
 	if found && w.Op(v) == ir.OpStore && w.Resolve(fact.value) == value && w.covers(fact, v) {
@@ -282,7 +290,7 @@ func (w *forwarder) visitBackwards(b ir.Block, v ir.Value) {
 		w.note(w.memory.Regions(place), place)
 		return
 	}
-	value := w.Arg(v, len(w.Args(v))-1)
+	value := w.stored(v)
 	for whole := place; whole != 0; whole, _, _ = w.memory.Whole(whole) {
 		later := w.facts[*w.slot(whole)]
 		// A flat boolean may be narrower than its place.

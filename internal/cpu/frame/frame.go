@@ -43,17 +43,19 @@ const (
 
 // Header is the start of a worker's memory, which the code calls its context.
 type Header struct {
-	Inputs   [NumDispatchInputs]uint32
-	Position uint32 // of the running chunk
-	Budget   int32  // roughly, the instructions left before a pause
-	Arrived  uint32 // counts the chunks that reach a join
-	Resume   uintptr
-	_        [16]byte
-	Report   Report
-	Scratch  [5]mir.Words // for instructions that go lane by lane, and for stores that are out of bounds
-	Zeros    [4]mir.Words // for loads that are out of bounds
-	Scalars  [32]uint64   // the registers, during a pause
-	Vectors  [32]mir.Words
+	Inputs        [NumDispatchInputs]uint32
+	Position      uint32 // of the running chunk
+	Budget        int32  // roughly, the instructions left before a pause
+	Arrived       uint32 // counts the chunks that reach a join
+	Resume        uintptr
+	Directory     uintptr
+	DirectoryMask uint32
+	_             [4]byte
+	Report        Report
+	Scratch       [5]mir.Words // for instructions that go lane by lane, and for stores that are out of bounds
+	Zeros         [4]mir.Words // for loads that are out of bounds
+	Scalars       [32]uint64   // the registers, during a pause
+	Vectors       [32]mir.Words
 }
 
 // Report is what code leaves before it pauses for a check that failed.
@@ -106,9 +108,10 @@ const (
 
 // The parts of constant space, as ir.Address.Buffer names them.
 const (
-	PushPart   = iota // push constants
-	TablePart         // Needs.Tables
-	LengthPart        // one word for each of Needs.Lengths
+	PushPart      = iota // push constants
+	TablePart            // Needs.Tables
+	LengthPart           // one word for each of Needs.Lengths
+	DirectoryPart        // the directory, which is not in the context
 )
 
 // Buffer is a binding that a kernel uses.
@@ -161,6 +164,12 @@ func OrderedBits(x uint32) uint32 { return x ^ uint32(int32(x)>>31)>>1 }
 // Length asks for the number of whole elements in a buffer.
 type Length struct{ Buffer, Offset, Stride uint32 }
 
+// RegionNeeds is what the accesses through device addresses ask of every region. Zero asks nothing.
+type RegionNeeds struct {
+	MaxBytes  uint64
+	Alignment uint32 // of its data, for atomics
+}
+
 // Needs is what a lowered kernel asks of the runtime.
 type Needs struct {
 	LocalSize    [3]uint32
@@ -170,6 +179,9 @@ type Needs struct {
 	Streams      []Stream
 	Buffers      []Buffer
 	Lengths      []Length
+	Lists        []List        // a RegionList precedes every PushedRegion
+	NarrowLists  []launch.Slot // the BufferLists that have accesses of 8 or 16 bits
+	Regions      RegionNeeds
 	Tables       []uint32
 	PushBytes    uint32
 	SharedBytes  uint32
