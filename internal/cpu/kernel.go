@@ -9,6 +9,7 @@ import (
 	"runtime"
 	"sync"
 	"sync/atomic"
+	"unsafe"
 
 	"github.com/weft/weft/internal/cpu/execmem"
 	"github.com/weft/weft/internal/cpu/frame"
@@ -102,6 +103,10 @@ func (k *Kernel) Run(ctx context.Context, d *launch.Dispatch) error {
 		if buffer.Narrow && uint64(len(d.Data(buffer.Slot))) > launch.MaxNarrowBufferBytes {
 			return fmt.Errorf("the buffer at binding %d of set %d has 8- or 16-bit values, so it may have at most %d bytes",
 				buffer.Slot.Binding, buffer.Slot.Set, launch.MaxNarrowBufferBytes)
+		}
+		if data := d.Data(buffer.Slot); buffer.WideAtomics && len(data) >= 8 && uintptr(unsafe.Pointer(&data[0]))%8 != 0 {
+			return fmt.Errorf("the buffer at binding %d of set %d has 64-bit atomics, so it must start at a multiple of 8 bytes, as a []uint64 does",
+				buffer.Slot.Binding, buffer.Slot.Set)
 		}
 	}
 	if err := p.checkLists(d); err != nil {

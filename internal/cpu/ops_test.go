@@ -4,6 +4,7 @@ package cpu_test
 
 import (
 	"cmp"
+	"encoding/binary"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -27,45 +28,58 @@ const (
 	mat2, mat3, mat4 = "mat2<" + vec2 + ">", "mat3<" + vec3 + ">", "mat4<" + vec4 + ">"
 )
 
-var structs = map[string][]string{"Words": {"u32", "u32"}, "Twin": {"u32", "u32"}, "Floats": {"f32", "f32"}, "Split": {"f32", "i32"}}
+var structs = map[string][]string{
+	"Words": {"u32", "u32"}, "Twin": {"u32", "u32"}, "Floats": {"f32", "f32"}, "Split": {"f32", "i32"},
+	"Longs": {"u64", "u64"}, "Bytes": {"u8", "u8"}, "Doubles": {"f64", "f64"}, "Halves": {"f16", "f16"}, "SplitDouble": {"f64", "i32"}, "SplitHalf": {"f16", "u16"},
+}
 
-var conversionForms = []string{"u32 u8", "u32 u16", "u16 u8", "u8 u16", "u8 u32", "u16 u32"}
+var conversionForms = []string{"u32 u8", "u32 u16", "u16 u8", "u8 u16", "u8 u32", "u16 u32", "u64 u8", "u64 u32", "u32 u64", "u16 u64"}
+
+var pairForms = []string{"Words u32 u32", "Longs u64 u64", "Bytes u8 u8"}
 
 // irregular has the result and the operands of the ops for which the table has no signature.
 var irregular = map[ir.Op][]string{
 	ir.OpCopy: {"u32 u32"}, ir.OpCopyLogical: {"Twin Words"}, ir.OpConstruct: {vec3 + " f32 " + vec2},
 	ir.OpExtract: {"f32 " + mat2 + " 1 0"}, ir.OpInsert: {vec3 + " " + vec3 + " f32 1"}, ir.OpShuffle: {vec2 + " " + vec2 + " " + vec2 + " 3 0"},
-	ir.OpExtractDynamic: {"f32 " + vec3 + " u32"}, ir.OpInsertDynamic: {vec3 + " " + vec3 + " f32 u32"},
-	ir.OpSelect:   {"u32 bool u32 u32", "f32 bool f32 f32", "bool bool bool bool"},
-	ir.OpBitcast:  {"f32 u32", "u32 f32", "i32 u32", "vec4<u8> f32", "u32 vec2<u16>", "u16 vec2<u8>"},
+	ir.OpExtractDynamic: {"f32 " + vec3 + " u32", "f64 vec2<f64> u64"}, ir.OpInsertDynamic: {vec3 + " " + vec3 + " f32 u32"},
+	ir.OpSelect: {"u32 bool u32 u32", "f32 bool f32 f32", "bool bool bool bool", "u64 bool u64 u64", "f64 bool f64 f64", "f16 bool f16 f16"},
+	ir.OpBitcast: {"f32 u32", "u32 f32", "i32 u32", "vec4<u8> f32", "u32 vec2<u16>", "u16 vec2<u8>",
+		"f64 vec2<u32>", "vec2<f32> f64", "u64 vec4<f16>", "vec4<u16> u64", "vec2<u64> vec4<u32>", "u64 f64", "vec2<f16> u32", "vec2<u8> f16"},
+	ir.OpFConvert: {"f16 f32", "f16 f64", "f32 f16", "f32 f64", "f64 f16", "f64 f32"},
 	ir.OpUConvert: conversionForms, ir.OpSConvert: conversionForms,
-	ir.OpAddCarry: {"Words u32 u32"}, ir.OpSubBorrow: {"Words u32 u32"}, ir.OpUMulExtended: {"Words u32 u32"}, ir.OpSMulExtended: {"Words u32 u32"},
-	ir.OpAny: {"bool vec3<bool>"}, ir.OpAll: {"bool vec3<bool>"}, ir.OpModf: {"Floats f32"}, ir.OpFrexp: {"Split f32"},
+	ir.OpAddCarry: pairForms, ir.OpSubBorrow: pairForms, ir.OpUMulExtended: pairForms, ir.OpSMulExtended: pairForms,
+	ir.OpAny: {"bool vec3<bool>"}, ir.OpAll: {"bool vec3<bool>"}, ir.OpModf: {"Floats f32", "Doubles f64", "Halves f16"},
+	ir.OpFrexp:        {"Split f32", "SplitDouble f64", "SplitHalf f16"},
 	ir.OpPackSnorm4x8: {"u32 " + vec4}, ir.OpPackUnorm4x8: {"u32 " + vec4}, ir.OpUnpackSnorm4x8: {vec4 + " u32"}, ir.OpUnpackUnorm4x8: {vec4 + " u32"},
 	ir.OpPackSnorm2x16: {"u32 " + vec2}, ir.OpPackUnorm2x16: {"u32 " + vec2}, ir.OpPackHalf2x16: {"u32 " + vec2},
 	ir.OpUnpackSnorm2x16: {vec2 + " u32"}, ir.OpUnpackUnorm2x16: {vec2 + " u32"}, ir.OpUnpackHalf2x16: {vec2 + " u32"},
 	ir.OpScale: {vec2 + " " + vec2 + " f32", mat2 + " " + mat2 + " f32"}, ir.OpCross: {vec3 + " " + vec3 + " " + vec3},
 	ir.OpVectorTimesMatrix: {vec2 + " " + vec2 + " " + mat2}, ir.OpMatrixTimesVector: {vec3 + " " + mat3 + " " + vec3},
 	ir.OpMatrixTimesMatrix: {mat2 + " " + mat2 + " " + mat2}, ir.OpOuterProduct: {mat2 + " " + vec2 + " " + vec2},
-	ir.OpTranspose: {mat2 + " " + mat2}, ir.OpDeterminant: {"f32 " + mat4}, ir.OpMatrixInverse: {mat3 + " " + mat3},
+	ir.OpTranspose: {mat2 + " " + mat2}, ir.OpDeterminant: {"f32 " + mat4, "f64 mat2<vec2<f64>>", "f16 mat2<vec2<f16>>"}, ir.OpMatrixInverse: {mat3 + " " + mat3},
 }
 
 func formsOf(op ir.Op) (forms []opForm) {
 	lists, signature := irregular[op], op.Info().Signature
-	for _, bits := range []string{"u32", "u8", "u16", "bool"} {
+	for _, widths := range [][2]string{
+		{"u32", "f32"}, {"u8", "f32"}, {"u16", "f32"}, {"bool", "f32"}, {"u64", "f32"},
+		{"u32", "f16"}, {"u8", "f16"}, {"u64", "f16"}, {"u32", "f64"}, {"u16", "f64"}, {"u64", "f64"},
+	} {
+		bits, float := widths[0], widths[1]
 		takes := func(patterns ...ir.Pattern) bool {
 			return slices.ContainsFunc(signature, func(p ir.Pattern) bool { return slices.Contains(patterns, p) })
 		}
 		if irregular[op] != nil || signature == nil || bits == "bool" && !takes(ir.SameBits) ||
-			bits != "u32" && (!takes(ir.SameBits, ir.SameInt, ir.AnyInt) || op == ir.OpToHalf || op == ir.OpFromHalf) {
+			bits != "u32" && (!takes(ir.SameBits, ir.SameInt, ir.AnyInt) || op == ir.OpToHalf || op == ir.OpFromHalf) ||
+			float != "f32" && !takes(ir.SameFloat, ir.AnyFloat) || float == "f64" && op >= ir.OpSin && op <= ir.OpPow {
 			continue
 		}
 		types := map[ir.Pattern]string{
-			ir.SameInt: bits, ir.SameBits: bits, ir.SameFloat: "f32", ir.AnyInt: bits, ir.AnyFloat: "f32",
-			ir.Bools: "bool", ir.OneInt: "u32", ir.OneBool: "bool", ir.FloatScalar: "f32",
+			ir.SameInt: bits, ir.SameBits: bits, ir.SameFloat: float, ir.AnyInt: bits, ir.AnyFloat: float,
+			ir.Bools: "bool", ir.OneInt: "u32", ir.OneBool: "bool", ir.FloatScalar: float,
 		}
 		if !op.Is(ir.Lanewise) {
-			types[ir.SameFloat] = vec3
+			types[ir.SameFloat] = "vec3<" + float + ">"
 		}
 		var list string
 		for _, pattern := range signature {
@@ -81,6 +95,12 @@ func formsOf(op ir.Op) (forms []opForm) {
 }
 
 func (f opForm) isNarrow() bool { return f.operands[0] == "u8" || f.operands[0] == "u16" }
+
+// isOther reports whether the form has a float16 or a scalar of 64 bits.
+func (f opForm) isOther() bool {
+	types := fmt.Sprint(f.result, f.operands)
+	return strings.Contains(types, "64") || strings.Contains(types, "f16")
+}
 
 func partsOf(typ string) []string {
 	if strings.HasSuffix(typ, ">") {
@@ -100,11 +120,42 @@ var awkwardFloats = func() (all []uint32) {
 	return append(all, 0x7fc00000, 0xff800001, math.Float32bits(1<<31-128), math.Float32bits(1<<32-256))
 }()
 
-func awkward(typ string) []uint32 {
-	if typ == "f32" {
-		return awkwardFloats
+var awkwardLongs = []uint64{
+	0, 1, 3, 31, 32, 33, 63, 64, 65519, 65520, 1<<31 - 1, 1 << 31, 1<<32 - 1, 1 << 32, 1<<32 + 1, 10_000_000_019, 1<<53 + 1, 1<<60 + 1<<36 + 1, 1<<60 + 1<<36,
+	0x5555555555555555, 1<<63 - 1, 1 << 63, 1<<63 + 1, 1<<64 - 1<<60 - 1<<36 - 1, 1<<64 - 1<<32, 1<<64 - 1<<31, 1<<64 - 1074, 1<<64 - 2, 1<<64 - 1,
+}
+
+// bothSigns has the bits of some floats, of their negations, and of two NaNs.
+func bothSigns(t ir.Type, floats ...float64) (all []uint64) {
+	for _, f := range floats {
+		all = append(all, t.FloatBits(f), t.FloatBits(f)|t.SignBit())
 	}
-	return awkwardWords
+	return append(all, t.FloatBits(math.NaN()), t.FloatBits(math.Inf(-1))+1)
+}
+
+var (
+	awkwardHalves  = bothSigns(ir.F16, 0, 0x1p-24, 0x1p-14, 0.5, 1, 1+0x1p-10, 1.5, 2.5, 128, 255.5, 1023, 2050, 65504, math.Inf(1))
+	awkwardDoubles = bothSigns(ir.F64, 0, 5e-324, 3e-310, 0x1p-25+0x1p-70, 0.5, 1, 1+0x1p-11+0x1p-50, 1+0x1p-24, 2.5, 65520-0x1p-30, 1<<31-0.5, 1<<31, 1<<32-0.5, 1<<32,
+		1<<52+1, 1<<63-1024, 1<<63, 1<<64-2048, 1<<64, math.MaxFloat64, math.Inf(1))
+	floatTypes = map[string]ir.Type{"f16": ir.F16, "f32": ir.F32, "f64": ir.F64}
+)
+
+func awkward(typ string) (all []uint64) {
+	words := awkwardWords
+	switch typ {
+	case "u64":
+		return awkwardLongs
+	case "f64":
+		return awkwardDoubles
+	case "f16":
+		return awkwardHalves
+	case "f32":
+		words = awkwardFloats
+	}
+	for _, w := range words {
+		all = append(all, uint64(w))
+	}
+	return all
 }
 
 // source is where an operand comes from. It is the text that points %p# to a word of a case.
@@ -131,21 +182,26 @@ func (k *opKernel) value(typ, text string) string {
 }
 
 // operand makes a value from the next words of the case, or from a constant if there is no source.
-func (k *opKernel) operand(typ string, from source, constant uint32) string {
+func (k *opKernel) operand(typ string, from source, constant uint64) string {
 	if parts := slices.Clone(partsOf(typ)); parts != nil {
 		for i, part := range parts {
 			parts[i] = k.operand(part, from, constant)
 		}
 		return k.value(typ, "construct "+strings.Join(parts, ", "))
 	}
-	bits := fmt.Sprintf("%du", constant)
+	bits := fmt.Sprintf("u64(%d)", constant)
 	if from != "" {
-		bits = k.value("u32", strings.ReplaceAll(string(from), "WORD", fmt.Sprint(len(k.inputs)))+"\nload %p#")
+		bits = k.value("u64", strings.ReplaceAll(string(from), "WORD", fmt.Sprint(len(k.inputs)))+"\nload %p#")
 		k.inputs = append(k.inputs, typ)
 	}
-	switch typ {
+	if typ == "u64" || typ == "f64" {
+		return k.value(typ, "bitcast "+bits)
+	}
+	switch bits = k.value("u32", "uconvert "+bits); typ {
 	case "u32":
 		return bits
+	case "f16":
+		return k.value(typ, "bitcast "+k.value("u16", "uconvert "+bits))
 	case "bool":
 		return k.value(typ, "%b# = and "+bits+", 1u\nine %b#, 0u")
 	}
@@ -161,15 +217,16 @@ func (k *opKernel) show(typ, value string) {
 		return
 	case typ == "bool":
 		value = k.value("u32", "select "+value+", 5u, 9u")
-	case typ != "u32":
-		value = k.value("u32", cmp.Or(conversions[typ], "bitcast")+" "+value)
+	case floatTypes[typ] != ir.Void:
+		value = k.value("u"+typ[1:], "bitcast "+value)
 	}
+	value = k.value("u64", "uconvert "+value)
 	k.print(statement(fmt.Sprintf("%%p# = access @out, 0, %%linear, %d\nstore %%p#, %s", len(k.outputs), value)))
 	k.outputs = append(k.outputs, typ)
 }
 
 // apply takes the operand at one place from one source, and the others from another.
-func (k *opKernel) apply(place int, one, others source, constant uint32) {
+func (k *opKernel) apply(place int, one, others source, constant uint64) {
 	k.inputs = nil
 	args := slices.Clone(k.operands)
 	for i, typ := range args {
@@ -187,9 +244,15 @@ func (k *opKernel) text(width int) string {
 type Twin = struct {u32 [offset 0], u32 [offset 8]}
 type Floats = struct {f32, f32}
 type Split = struct {f32, i32}
-type In = struct {array<array<u32, %d, stride 4>, stride %d> [offset 0]} [Block]
-type Out = struct {array<array<u32, %d, stride 4>, stride %d> [offset 0]} [Block]
-type Push = struct {array<u32, %[1]d, stride 4> [offset 0]} [Block]
+type Longs = struct {u64, u64}
+type Bytes = struct {u8, u8}
+type Doubles = struct {f64, f64}
+type Halves = struct {f16, f16}
+type SplitDouble = struct {f64, i32}
+type SplitHalf = struct {f16, u16}
+type In = struct {array<array<u64, %d, stride 8>, stride %d> [offset 0]} [Block]
+type Out = struct {array<array<u64, %d, stride 8>, stride %d> [offset 0]} [Block]
+type Push = struct {array<u64, %[1]d, stride 8> [offset 0]} [Block]
 global @in: ptr<StorageBuffer, In> [DescriptorSet 0, Binding 0]
 global @out: ptr<StorageBuffer, Out> [DescriptorSet 0, Binding 1]
 global @push: ptr<PushConstant, Push>
@@ -203,18 +266,18 @@ func @main() {
 %%before = imul %%z, %[5]du
 %%linear = iadd %%before, %%x
 %sreturn
-}`, caseSize, 4*caseSize, len(k.outputs), 4*len(k.outputs), width, k.String())
+}`, caseSize, 8*caseSize, len(k.outputs), 8*len(k.outputs), width, k.String())
 }
 
 // cases has each pair of awkward values in its first two words, in random order, and then random ones.
-func (k *opKernel) cases(random *rand.Rand) (all [][caseSize]uint32) {
+func (k *opKernel) cases(random *rand.Rand) (all [][caseSize]uint64) {
 	types := append(slices.Clone(k.inputs), slices.Repeat([]string{"bool"}, caseSize)...)
-	fill := func() (c [caseSize]uint32) {
+	fill := func() (c [caseSize]uint64) {
 		for i := range c {
 			list := awkward(types[i])
-			c[i] = [...]uint32{list[random.IntN(len(list))], random.Uint32(), random.Uint32() >> random.IntN(32), uint32(random.IntN(5))}[random.IntN(4)]
-			if types[i] == "f32" && random.IntN(2) == 0 {
-				c[i] = math.Float32bits(float32(random.NormFloat64() * 3))
+			c[i] = [...]uint64{list[random.IntN(len(list))], random.Uint64(), random.Uint64() >> random.IntN(64), uint64(random.IntN(5))}[random.IntN(4)]
+			if t := floatTypes[types[i]]; t != ir.Void && random.IntN(2) == 0 {
+				c[i] = t.FloatBits(random.NormFloat64() * 3)
 			}
 		}
 		return c
@@ -249,7 +312,7 @@ func (k *opKernel) check(t *testing.T, options cpu.Options, width, depth, rounds
 	}
 	var in []byte
 	for _, c := range cases {
-		in = append(in, bytesOf(c[:]...)...)
+		in = append(in, bytesOfLongs(c[:]...)...)
 	}
 	m := parse(t, k.text(width))
 	kernel, err := compile(m, options)
@@ -258,8 +321,8 @@ func (k *opKernel) check(t *testing.T, options cpu.Options, width, depth, rounds
 	}
 	defer kernel.Close()
 	for round := range rounds {
-		d := dispatchOf(uint32(width), in, make([]byte, 4*width*depth*len(k.outputs)))
-		d.Groups[2], d.Push = uint32(depth), bytesOf(cases[round][:]...)
+		d := dispatchOf(uint32(width), in, make([]byte, 8*width*depth*len(k.outputs)))
+		d.Groups[2], d.Push = uint32(depth), bytesOfLongs(cases[round][:]...)
 		want, err := interpret(m, *d, options)
 		if err != nil {
 			t.Fatal(err)
@@ -268,9 +331,9 @@ func (k *opKernel) check(t *testing.T, options cpu.Options, width, depth, rounds
 		if err != nil {
 			t.Fatal(err)
 		}
-		for i := range len(want[1]) / 4 {
-			a, b, at := wordAt(got[1], i), wordAt(want[1], i), i/len(k.outputs)
-			if a != b && (k.outputs[i%len(k.outputs)] != "f32" || !isNaN(a) || !isNaN(b)) {
+		for i := range len(want[1]) / 8 {
+			a, b, at := longAt(got[1], i), longAt(want[1], i), i/len(k.outputs)
+			if !sameScalar(k.outputs[i%len(k.outputs)], a, b) {
 				n := len(k.inputs)
 				t.Fatalf("with %s, output %d is %#x, and the interpreter has %#x\nthe lane has %x, the vector %x, the chunk %x, and %x is pushed\n%s",
 					nameOf(options), i%len(k.outputs), a, b, cases[at%width][:n], cases[at%width/8][:n], cases[at/width][:n], cases[round][:n], k.text(width))
@@ -281,17 +344,32 @@ func (k *opKernel) check(t *testing.T, options cpu.Options, width, depth, rounds
 
 func isNaN(bits uint32) bool { return bits<<1 > 0xff000000 }
 
+// sameScalar lets one NaN stand for another.
+func sameScalar(typ string, a, b uint64) bool {
+	t := floatTypes[typ]
+	return a == b || t != ir.Void && a|b <= t.Mask() && math.IsNaN(t.Float(a)) && math.IsNaN(t.Float(b))
+}
+
+func longAt(data []byte, i int) uint64 { return binary.LittleEndian.Uint64(data[8*i:]) }
+
+func bytesOfLongs(longs ...uint64) (data []byte) {
+	for _, x := range longs {
+		data = binary.LittleEndian.AppendUint64(data, x)
+	}
+	return data
+}
+
 // constantsFor has every small divisor, multiplier and shift, and those around each power of two.
-func constantsFor(op ir.Op, typ string) []uint32 {
+func constantsFor(op ir.Op, typ string) []uint64 {
 	all := slices.Clone(awkward(typ))
 	switch {
 	case typ == "bool":
 		return all[:2]
 	case op.Info().Math != nil || partsOf(typ) != nil:
-		return []uint32{all[0], all[8], all[12], all[len(all)-4]}
+		return []uint64{all[0], all[8], all[12], all[len(all)-4]}
 	case typ == "u32" && (op >= ir.OpIMul && op <= ir.OpSMod || op >= ir.OpShl && op <= ir.OpAShr):
-		for n := range uint32(32) {
-			all = append(all, n, -n, 1<<n, 1<<n-1, 1<<n+1, -(1 << n), 641*n)
+		for n := range uint64(32) {
+			all = append(all, n, 1<<32-n, 1<<n, 1<<n-1, 1<<n+1, 1<<32-1<<n, 641*n)
 		}
 	}
 	slices.Sort(all)
@@ -305,7 +383,7 @@ func TestEveryOp(t *testing.T) {
 			t.Errorf("%s is left out", op)
 		} else if op.Computes() {
 			for _, form := range formsOf(op) {
-				t.Run(op.String()+" "+form.operands[0], func(t *testing.T) {
+				t.Run(op.String()+" "+form.result+" "+form.operands[0], func(t *testing.T) {
 					t.Parallel()
 					testOp(t, form)
 				})
@@ -320,6 +398,9 @@ func testOp(t *testing.T, form opForm) {
 	alone, together := &opKernel{opForm: form}, &opKernel{opForm: form}
 	alone.apply(0, byLane, byLane, 0)
 	alone.check(t, next(), 0, 1, 1)
+	if form.isOther() && !thorough() && (form.op.Info().Eval == nil || form.op.Info().Math != nil) {
+		return // it is made of primitives
+	}
 	together.apply(0, byChunk, byChunk, 0)
 	together.check(t, next(), 1, 0, 1)
 
@@ -330,7 +411,8 @@ func testOp(t *testing.T, form opForm) {
 	mixed.check(t, next(), 33, 2, 2)
 
 	for place, typ := range form.operands {
-		if len(form.operands) == 1 || form.isNarrow() && !thorough() && place != 1 || !form.op.Is(ir.Lanewise) || place == 0 && form.op.Is(ir.Commutative) {
+		if len(form.operands) == 1 || !thorough() && (form.isNarrow() && place != 1 || form.isOther() && (form.op < ir.OpShl || form.op > ir.OpAShr)) ||
+			!form.op.Is(ir.Lanewise) || place == 0 && form.op.Is(ir.Commutative) {
 			continue // the optimizer folds the first kind, and the others come down to ones that are tested
 		}
 		for _, from := range []source{byLane, byChunk} {

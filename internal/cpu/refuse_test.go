@@ -47,11 +47,8 @@ func localText(words int, modes, more string) string {
 func TestRefusals(t *testing.T) {
 	needBackEnd(t)
 	for want, text := range map[string]string{
-		"64-bit integers": moduleText("", alone, "%w: u64 = uconvert %x\n%m = imul %w, %w\n%h = udiv %m, u64(12345678901)\n%r: u32 = uconvert %h"),
-		"64-bit floats":   moduleText("", alone, "%w: f64 = utof %x\n%m = sqrt %w\n%r: u32 = ftou %m"),
-		"16-bit floats":   moduleText("", alone, "%w: f16 = utof %x\n%m = sqrt %w\n%r: u32 = ftou %m"),
-		"OpReadClockKHR":  moduleText("", alone, "%t: vec2<u32> = foreign OpReadClockKHR(_) 3u\n%r = extract %t, 0"),
-		"OpKill":          "entry @main [LocalSize 1 1 1]\nfunc @main() {\nforeign OpKill\n}",
+		"OpReadClockKHR": moduleText("", alone, "%t: vec2<u32> = foreign OpReadClockKHR(_) 3u\n%r = extract %t, 0"),
+		"OpKill":         "entry @main [LocalSize 1 1 1]\nfunc @main() {\nforeign OpKill\n}",
 		"variable image: images": moduleText("type Image = foreign OpTypeImage(type f32 1 0 0 0 2 1)\n"+
 			"global @image: ptr<UniformConstant, Image> [DescriptorSet 0, Binding 1]", alone,
 			"%i = load @image\n%s: vec2<u32> = foreign OpImageQuerySize %i\n%r = extract %s, 0"),

@@ -53,8 +53,10 @@ func (r *Result) transfer(v ir.Value, b ir.Block) Shape {
 	var args [3]Shape
 	result := Shape{}
 	for i, a := range f.Args(v) {
-		args[i] = r.At(a, b)
-		result.Kind, result.Sweeps = max(result.Kind, args[i].Kind), result.Sweeps || args[i].Sweeps
+		s := r.At(a, b)
+		if result.Kind, result.Sweeps = max(result.Kind, s.Kind), result.Sweeps || s.Sweeps; i < len(args) {
+			args[i] = s
+		}
 	}
 	switch {
 	case result.Kind == Varying:

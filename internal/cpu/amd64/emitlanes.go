@@ -6,6 +6,7 @@ import (
 	"cmp"
 
 	"github.com/weft/weft/internal/cpu/amd64/x86"
+	"github.com/weft/weft/internal/cpu/frame"
 	"github.com/weft/weft/internal/cpu/mir"
 )
 
@@ -16,6 +17,8 @@ const (
 	laneComparators
 	laneResults
 	laneSaved
+
+	laneHighs = (frame.HighsAt - frame.ScratchAt) / mir.VectorBytes // of the values, then of the comparators
 )
 
 // eachLane goes through memory, because AVX2 has no scatter and no way to read a lane by number.
@@ -23,9 +26,12 @@ func (e *emitter) eachLane(v mir.Value, at x86.Mem, mask mir.Value, vectors []mi
 	in := e.f.Inst(v)
 	action := mir.LaneAction(in.Aux)
 	at.Index, at.Scale = x86.RDX, uint8(cmp.Or(action.Narrow(), 4))
-	lane := laneWriter{e, at, action.Plain(), action.Narrow(), action&mir.Locked != 0, in.Class == mir.Vector}
+	lane := laneWriter{e, at, action.Plain(), action.Narrow(), action&mir.Locked != 0, in.Class == mir.Vector, x86.S32}
+	if action&mir.OnPairs != 0 {
+		lane.size = x86.S64
+	}
 	unmasked := action&mir.Unmasked != 0
-	if unmasked && !lane.result && (lane.action == mir.LaneStore || inPlace[lane.action] != 0) {
+	if unmasked && !lane.result && lane.size == x86.S32 && (lane.action == mir.LaneStore || inPlace[lane.action] != 0) {
 		lane.fromRegisters(vectors[laneIndices], vectors[laneValues])
 		return
 	}
@@ -75,9 +81,10 @@ type laneWriter struct {
 	action         mir.LaneAction
 	narrow         int32
 	locked, result bool
+	size           x86.Size
 }
 
-var inPlace = [...]x86.Op{mir.LaneAdd: x86.Add, mir.LaneAnd: x86.And, mir.LaneOr: x86.Or, mir.LaneXor: x86.Xor, mir.LaneUMax: 0}
+var inPlace = [...]x86.Op{mir.LaneAdd: x86.Add, mir.LaneAnd: x86.And, mir.LaneOr: x86.Or, mir.LaneXor: x86.Xor, mir.LaneFAdd: 0}
 
 // keepsOld is the condition on the old word and the value under which a minimum or maximum changes nothing.
 var keepsOld = [...]x86.Cond{
@@ -85,10 +92,13 @@ var keepsOld = [...]x86.Cond{
 }
 
 func (w laneWriter) update(op x86.Op, src x86.Reg) {
-	if w.locked {
-		w.Locked(op, x86.S32, w.at, src)
-	} else {
-		w.Op(op, x86.S32, x86.M(w.at), x86.R(src))
+	switch {
+	case w.narrow != 0:
+		w.LockedCmpxchg16(w.at, src)
+	case w.locked:
+		w.Locked(op, w.size, w.at, src)
+	default:
+		w.Op(op, w.size, x86.M(w.at), x86.R(src))
 	}
 }
 
@@ -127,19 +137,43 @@ func (w laneWriter) fromRegisters(indices, values mir.Value) {
 	}
 }
 
-// emit keeps RCX. The argument gives the lane's word of a scratch vector.
-func (w laneWriter) emit(word func(vector int32) x86.Operand) {
-	w.Op(x86.Mov, x86.S32, rdx, word(laneIndices))
-	if w.action != mir.LaneLoad {
-		w.Op(x86.Mov, x86.S32, rax, word(laneValues))
+// laneWord gives the word of the lane in hand in a scratch vector.
+type laneWord func(vector int32) x86.Operand
+
+// operand returns where the lane's value or comparator is. It puts a pair together, by way of RAX and RDX.
+func (w laneWriter) operand(word laneWord, vector int32) x86.Operand {
+	if w.size == x86.S32 {
+		return word(vector)
 	}
+	joined := x86.M(scratch(laneSaved, 2*vector))
+	w.Op(x86.Mov, x86.S32, rax, word(vector))
+	w.Op(x86.Mov, x86.S32, rdx, word(laneHighs+vector-laneValues))
+	w.OpImm(x86.Shl, x86.S64, rdx, 32)
+	w.Op(x86.Or, x86.S64, rax, rdx)
+	w.Op(x86.Mov, x86.S64, joined, rax)
+	return joined
+}
+
+// emit keeps RCX.
+func (w laneWriter) emit(word laneWord) {
+	var value, comparator x86.Operand
+	if w.action == mir.LaneCompareExchange {
+		comparator = w.operand(word, laneComparators)
+	}
+	if w.action != mir.LaneLoad {
+		value = w.operand(word, laneValues)
+		w.Op(x86.Mov, w.size, rax, value)
+	}
+	w.Op(x86.Mov, x86.S32, rdx, word(laneIndices))
 	switch {
 	case w.action == mir.LaneLoad:
-		w.Op(scalarLoads[w.narrow], x86.S32, rax, x86.M(w.at))
-	case w.action == mir.LaneStore:
+		w.Op(scalarLoads[w.narrow], w.size, rax, x86.M(w.at))
+	case w.action == mir.LaneStore && w.narrow != 0:
 		w.storeScalar(x86.M(w.at), x86.RAX, w.narrow)
+	case w.action == mir.LaneStore:
+		w.Op(x86.Mov, w.size, x86.M(w.at), rax)
 	case w.action == mir.LaneExchange && w.locked:
-		w.Op(x86.Xchg, x86.S32, x86.M(w.at), rax)
+		w.Op(x86.Xchg, w.size, x86.M(w.at), rax)
 	case inPlace[w.action] != 0 && !w.result:
 		w.update(inPlace[w.action], x86.RAX)
 	case w.action == mir.LaneAdd:
@@ -147,33 +181,52 @@ func (w laneWriter) emit(word func(vector int32) x86.Operand) {
 	default:
 		saved := x86.M(scratch(laneSaved, 1))
 		w.Op(x86.Mov, x86.S32, saved, rcx)
-		w.compareAndSwap(word)
+		w.compareAndSwap(value, comparator)
 		w.Op(x86.Mov, x86.S32, rcx, saved)
 	}
-	if w.result {
-		w.Op(x86.Mov, x86.S32, word(laneResults), rax)
+	if !w.result {
+		return
+	}
+	if w.Op(x86.Mov, x86.S32, word(laneResults), rax); w.size == x86.S64 {
+		w.OpImm(x86.Shr, x86.S64, rax, 32)
+		w.Op(x86.Mov, x86.S32, word(laneHighs), rax)
 	}
 }
 
-// compareAndSwap leaves the old word in RAX.
-func (w laneWriter) compareAndSwap(word func(vector int32) x86.Operand) {
+// compareAndSwap finds the value in RAX too, and leaves the old word there.
+func (w laneWriter) compareAndSwap(value, comparator x86.Operand) {
 	if w.action == mir.LaneCompareExchange {
-		w.Op(x86.Mov, x86.S32, rcx, rax)
-		w.Op(x86.Mov, x86.S32, rax, word(laneComparators))
+		w.Op(x86.Mov, w.size, rcx, rax)
+		w.Op(x86.Mov, w.size, rax, comparator)
 		w.update(x86.Cmpxchg, x86.RCX)
 		return
 	}
 	retry, done := w.NewLabel(), w.NewLabel()
-	w.Op(x86.Mov, x86.S32, rax, x86.M(w.at))
+	w.Op(x86.Mov, w.size, rax, x86.M(w.at))
 	w.Bind(retry)
-	w.Op(x86.Mov, x86.S32, rcx, word(laneValues))
-	if op := inPlace[w.action]; op != 0 {
-		w.Op(op, x86.S32, rcx, rax)
-	} else if w.action != mir.LaneExchange {
-		w.Op(x86.Cmp, x86.S32, rax, rcx)
+	w.Op(x86.Mov, w.size, rcx, value)
+	switch op := inPlace[w.action]; {
+	case op != 0:
+		w.Op(op, w.size, rcx, rax)
+	case w.action == mir.LaneFAdd:
+		w.addFloats()
+	case w.action != mir.LaneExchange:
+		w.Op(x86.Cmp, w.size, rax, rcx)
 		w.Jcc(keepsOld[w.action], done)
 	}
 	w.update(x86.Cmpxchg, x86.RCX)
 	w.Jcc(x86.NotEqual, retry)
 	w.Bind(done)
+}
+
+// addFloats adds RAX to RCX, within the one spare vector.
+func (w laneWriter) addFloats() {
+	move, add, addend := x86.Vmovd, x86.Vaddss, x86.M(scratch(laneSaved, 6))
+	if w.size == x86.S64 {
+		move, add = x86.Vmovq, x86.Vaddsd
+	}
+	w.Op(x86.Mov, w.size, addend, rcx)
+	w.Vec2(move, x86.S128, spareVec, rax)
+	w.Vec(add, x86.S128, spareVec, spareVec, addend)
+	w.VecStore(move, x86.S128, rcx, spareVec)
 }

@@ -123,6 +123,8 @@ func (e *emitter) vector(dst x86.Reg, in mir.Inst, args []mir.Value) {
 		e.Vec2(op, x86.S256, dst, e.operand(args[0]))
 	case unaryImm, shiftImm:
 		e.Vec2Imm(op, x86.S256, dst, e.operand(args[0]), imm)
+	case toHalves:
+		e.VecExtract(op, x86.S256, x86.R(dst), e.reg(args[0]), 0)
 	case binary:
 		e.Vec(op, x86.S256, dst, e.reg(args[0]), e.operand(args[1]))
 	case binaryImm:

@@ -22,6 +22,16 @@ const (
 // LoadFields loads four adjacent words for each lane.
 func (Target) LoadFields(b *mir.Builder, at vectorize.Location, stride int32) [4]mir.Value {
 	var rows [4]mir.Value
+	if stride == 8 { // two rows have all that is not the next lane's
+		pairs := func(offset int32) [2]mir.Value {
+			row := func(offset int32) mir.Value {
+				return b.Emit(mir.Inst{Op: loadRows, Class: mir.Vector, Imm: offset, Aux: 4 * stride}, at.Pointer)
+			}
+			return selector{b}.unzip(doubles{row(offset), row(offset + 2*stride)})
+		}
+		own, next := pairs(at.Offset), pairs(at.Offset+stride)
+		return [4]mir.Value{own[0], own[1], next[0], next[1]}
+	}
 	for i := range rows {
 		rows[i] = b.Emit(mir.Inst{Op: loadRows, Class: mir.Vector, Imm: at.Offset + int32(i)*stride, Aux: 4 * stride}, at.Pointer)
 	}
@@ -42,15 +52,15 @@ func (t Target) StoreFields(b *mir.Builder, at vectorize.Location, stride int32,
 			}
 		}
 	case 2:
-		for i, op := range [...]x86.Op{x86.Vunpcklps, x86.Vunpckhps} {
-			pairs := s.op2(op, fields[0], fields[1])
+		for i, pairs := range s.zip(fields[0], fields[1]) {
+			if stride == 8 {
+				store(2*i, pairs, lowHalf)
+				store(4+2*i, pairs, highHalf)
+				continue
+			}
 			for half, x := range [...]mir.Value{pairs, s.upperHalf(pairs)} {
-				if lane := 4*half + 2*i; stride == 8 {
-					store(lane, x, lowHalf)
-				} else {
-					store(lane, x, lowPair)
-					store(lane+1, s.op2(x86.Vunpckhpd, x, x), lowPair)
-				}
+				store(4*half+2*i, x, lowPair)
+				store(4*half+2*i+1, s.op2(x86.Vunpckhpd, x, x), lowPair)
 			}
 		}
 	case 3:

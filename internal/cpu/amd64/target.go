@@ -40,6 +40,7 @@ const (
 	unary = mir.FirstTargetOp + iota
 	unaryImm
 	shiftImm
+	toHalves
 	binary
 	commutative
 	binaryImm
@@ -75,6 +76,7 @@ func describeOps() (all [numOps]mir.OpInfo) {
 	all[unary] = mir.OpInfo{Name: "unary", Flexible: first}
 	all[unaryImm] = mir.OpInfo{Name: "unaryimm", Flexible: first}
 	all[shiftImm] = mir.OpInfo{Name: "shiftimm"}
+	all[toHalves] = mir.OpInfo{Name: "tohalves"}
 	all[binary] = mir.OpInfo{Name: "binary", Flexible: second}
 	all[commutative] = mir.OpInfo{Name: "commutative", Commutative: true, Flexible: first | second}
 	all[binaryImm] = mir.OpInfo{Name: "binaryimm", Flexible: second}

@@ -53,6 +53,7 @@ type Header struct {
 	_             [4]byte
 	Report        Report
 	Scratch       [5]mir.Words // for instructions that go lane by lane, and for stores that are out of bounds
+	Highs         [2]mir.Words // of an action on pairs: the values, which it replaces by its results, and the comparators
 	Zeros         [4]mir.Words // for loads that are out of bounds
 	Scalars       [32]uint64   // the registers, during a pause
 	Vectors       [32]mir.Words
@@ -120,6 +121,8 @@ type Buffer struct {
 	// MinBytes covers every access outside its runtime array.
 	MinBytes uint64
 	Narrow   bool // it has accesses of 8 or 16 bits
+	// WideAtomics, those of 64 bits, need it to start at a multiple of 8 bytes.
+	WideAtomics bool
 }
 
 // Stream is an append buffer or a reduction. Its records gather in the context, one

@@ -16,6 +16,7 @@ const (
 	ReportSiteAt    = int32(unsafe.Offsetof(Header{}.Report) + unsafe.Offsetof(Report{}.Site))
 	ReportFirstAt   = int32(unsafe.Offsetof(Header{}.Report) + unsafe.Offsetof(Report{}.First))
 	ReportVectorsAt = int32(unsafe.Offsetof(Header{}.Report) + unsafe.Offsetof(Report{}.Vectors))
+	HighsAt         = int32(unsafe.Offsetof(Header{}.Highs))
 	ZerosAt         = int32(unsafe.Offsetof(Header{}.Zeros))
 	ScalarsAt       = int32(unsafe.Offsetof(Header{}.Scalars))
 	VectorsAt       = int32(unsafe.Offsetof(Header{}.Vectors))

@@ -42,7 +42,7 @@ func (l *lowering) eachScalar(p pointer, visit func(pointer)) {
 
 // sizeOf is the size of a scalar in a buffer.
 func sizeOf(t ir.Type) uint32 {
-	if isNarrow(t) {
+	if t.IsInt() || t.IsFloat() {
 		return uint32(t.Bits() / 8)
 	}
 	return 4
@@ -54,7 +54,7 @@ func (l *lowering) locate(p pointer) (at place, found bool) {
 		return at, false
 	}
 	at = place{Address: ir.Address{Space: p.space, Buffer: p.buffer}, index: l.word(0), valid: p.valid}
-	if p.decorated && isNarrow(p.pointee) {
+	if p.decorated && sizeOf(p.pointee) < 4 {
 		at.Narrow = uint8(sizeOf(p.pointee))
 	}
 	terms, size := p.terms, at.Bytes()
@@ -83,7 +83,7 @@ func (l *lowering) locate(p pointer) (at place, found bool) {
 	if p.space == ir.SpaceBuffer {
 		l.boundByBuffer(p, &at)
 	} else if p.decorated {
-		l.needPush(p.offset + p.reach + uint64(size))
+		l.needPush(p.offset + p.reach + uint64(sizeOf(p.pointee)))
 	}
 	if at.valid == 0 {
 		at.valid = l.constant(ir.Bool, 1)
@@ -101,7 +101,8 @@ func (l *lowering) needPush(bytes uint64) {
 // boundByBuffer keeps an access before the end of its buffer.
 func (l *lowering) boundByBuffer(p pointer, at *place) {
 	buffer, element, size := &l.needs.Buffers[p.buffer], p.element, at.Bytes()
-	end, limit := p.offset+p.reach+uint64(size), uint64(launch.MaxBufferBytes)
+	end, limit := p.offset+p.reach+uint64(sizeOf(p.pointee)), uint64(launch.MaxBufferBytes)
+	scalars := frame.Length{Buffer: p.buffer, Offset: sizeOf(p.pointee) - size, Stride: size} // a wide one needs the next word too
 	below := func(index, limit ir.Value) { at.valid = l.both(at.valid, l.op(ir.OpULt, ir.Bool, index, limit)) }
 	if at.Narrow != 0 {
 		if buffer.Narrow, limit = true, launch.MaxNarrowBufferBytes; end > limit {
@@ -115,7 +116,7 @@ func (l *lowering) boundByBuffer(p pointer, at *place) {
 		if element.stride != 0 { // or else the index of the scalar could wrap
 			below(element.index, l.word(uint32(limit/uint64(element.stride)+1)))
 		}
-		below(at.index, l.length(frame.Length{Buffer: p.buffer, Stride: size}))
+		below(at.index, l.length(scalars))
 	case element.stride != 0:
 		below(element.index, l.elements(p))
 	default:
@@ -124,7 +125,7 @@ func (l *lowering) boundByBuffer(p pointer, at *place) {
 	if l.CheckBounds && element.stride != 0 {
 		l.check(element.kind, at.valid, element.index, l.elements(p))
 	} else if l.CheckBounds && l.Ragged {
-		l.check(launch.FaultUnsignedIndex, at.valid, at.index, l.length(frame.Length{Buffer: p.buffer, Stride: size}))
+		l.check(launch.FaultUnsignedIndex, at.valid, at.index, l.length(scalars))
 	}
 }
 
@@ -157,30 +158,43 @@ func (l *lowering) load(p pointer) []ir.Leaf {
 	}
 	leaves, next := l.newLeaves(p.pointee), 0
 	l.eachScalar(p, func(scalar pointer) {
-		leaves[next].Word = uint64(l.loadScalar(scalar))
+		leaves[next] = l.loadScalar(scalar)
 		next++
 	})
 	return leaves
 }
 
-func (l *lowering) loadScalar(p pointer) ir.Value {
-	t := lowered(p.pointee)
+func (l *lowering) loadScalar(p pointer) ir.Leaf {
+	t := p.pointee
 	at, found := l.locate(p)
-	var bits ir.Value
 	switch {
 	case !found:
-		return l.constant(t, 0)
-	case p.builtIn != nil:
-		bits = l.pickWord(p.builtIn[p.offset/4:], at)
-	case t == ir.F32:
-		return l.access(ir.OpLoadAt, t, at)
-	default:
-		bits = l.access(ir.OpLoadAt, ir.U32, at)
+		return l.machine().Const(t, 0)
+	case p.builtIn == nil:
+		return l.loadAt(at, t)
+	case isWide(t):
+		return leafOf(t, l.pickWord(p.builtIn[p.offset/4:], at), l.pickWord(p.builtIn[p.offset/4+1:], at))
 	}
+	return l.fromWord(t, l.pickWord(p.builtIn[p.offset/4:], at))
+}
+
+func (l *lowering) loadAt(at place, t ir.Type) ir.Leaf {
+	if t == ir.F32 {
+		return leafOf(t, l.access(ir.OpLoadAt, t, at))
+	}
+	bits := l.access(ir.OpLoadAt, ir.U32, at)
+	if at.Offset += 4; isWide(t) {
+		return leafOf(t, bits, l.access(ir.OpLoadAt, ir.U32, at))
+	}
+	return l.fromWord(t, bits)
+}
+
+// fromWord reads a word of memory as a scalar.
+func (l *lowering) fromWord(t ir.Type, bits ir.Value) ir.Leaf {
 	if t == ir.Bool {
-		return l.op(ir.OpINe, t, bits, l.word(0))
+		return leafOf(t, l.op(ir.OpINe, t, bits, l.word(0)))
 	}
-	return l.as(t, bits)
+	return leafOf(t, l.as(lowered(t), bits))
 }
 
 // pickWord loads from a built-in.
@@ -209,17 +223,24 @@ func (l *lowering) storeLeaves(p pointer, leaves []ir.Leaf) {
 		return
 	}
 	l.eachScalar(p, func(scalar pointer) {
-		value := ir.Value(leaves[0].Word)
-		if leaves = leaves[1:]; l.Type(value) == ir.Bool {
-			value = l.op(ir.OpSelect, ir.U32, value, l.word(1), l.word(0))
-		}
 		if at, found := l.locate(scalar); found {
-			l.access(ir.OpStoreAt, ir.Void, at, value)
+			l.storeAt(at, leaves[0])
 		}
+		leaves = leaves[1:]
 	})
 }
 
-// clear zeroes memory in which each scalar takes one word.
+func (l *lowering) storeAt(at place, leaf ir.Leaf) {
+	for _, value := range wordsOf(leaf) {
+		if l.Type(value) == ir.Bool {
+			value = l.op(ir.OpSelect, ir.U32, value, l.word(1), l.word(0))
+		}
+		l.access(ir.OpStoreAt, ir.Void, at, value)
+		at.Offset += 4
+	}
+}
+
+// clear zeroes memory that has no explicit layout.
 func (l *lowering) clear(p pointer) {
 	if !l.usable(p, true) {
 		return
@@ -229,7 +250,8 @@ func (l *lowering) clear(p pointer) {
 			l.access(ir.OpStoreAt, ir.Void, at, l.word(0))
 		}
 	}
-	words := uint32(l.source.Module.Leaves(p.pointee))
+	words := uint32(l.words(p.pointee))
+	p.pointee = ir.U32
 	if words > maxUnrolledClear {
 		l.repeat(words, func(index ir.Value) {
 			p.terms = append(p.terms[:len(p.terms):len(p.terms)], term{index, 4})
@@ -241,34 +263,4 @@ func (l *lowering) clear(p pointer) {
 		zero(p)
 		p.offset += 4
 	}
-}
-
-func (l *lowering) atomic(in ir.Inst, args []ir.Value) []ir.Leaf {
-	p := l.pointers[args[0]]
-	if !l.usable(p, in.Op != ir.OpAtomicLoad) || l.newLeaves(p.pointee) == nil {
-		return nil
-	}
-	if isNarrow(p.pointee) {
-		l.fail("atomics on %s are not supported", describe(l.source.Module, p.pointee))
-	}
-	if p.builtIn != nil {
-		return l.load(p)
-	}
-	operands := args[3:] // past the pointer, the scope and the semantics
-	if in.Op == ir.OpAtomicCompareExchange {
-		operands = args[4:]
-	}
-	var values []ir.Value
-	for _, operand := range operands {
-		values = append(values, l.as(ir.U32, l.scalar(operand)))
-	}
-	old := l.word(0)
-	if at, found := l.locate(p); found {
-		if at.Atomic = in.Op; in.Op == ir.OpAtomicStore {
-			l.access(ir.OpAtomicAt, ir.Void, at, values...)
-		} else {
-			old = l.access(ir.OpAtomicAt, ir.U32, at, values...)
-		}
-	}
-	return []ir.Leaf{{Type: p.pointee, Word: uint64(l.as(lowered(p.pointee), old))}}
 }

@@ -58,6 +58,11 @@ func checkIndex(b *ir.Builder, index ir.Value, count uint64) {
 	if b.Type(index).IsSigned() {
 		kind, widen = launch.FaultIndex, ir.OpSConvert
 	}
+	if t := b.Type(index); isWide(t) && t.IsSigned() { // the nearest word, as the interpreter reports it
+		index = b.Emit(ir.OpSClamp, t, index, b.Splat(t, 1<<64-1<<31), b.Splat(t, 1<<31-1))
+	} else if isWide(t) {
+		index = b.Emit(ir.OpUMin, t, index, b.Splat(t, maxUint32))
+	}
 	if b.Type(index).Bits() != 32 {
 		index = b.Emit(widen, ir.U32, index)
 	}

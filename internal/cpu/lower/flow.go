@@ -18,7 +18,11 @@ func (l *lowering) terminator(b ir.Block) {
 		for i, c := range info.Cases {
 			cases[i] = ir.Case{Value: c.Value, Target: l.first[c.Target]}
 		}
-		l.Switch(l.scalar(f.Arg(info.Term, 0)), l.first[info.Succs[0]], cases)
+		selector := l.scalar(f.Arg(info.Term, 0))
+		if l.err == nil && isWide(f.Type(f.Arg(info.Term, 0))) {
+			selector = l.caseNumber(pairOf(l.leavesOf(f.Arg(info.Term, 0))[0]), cases)
+		}
+		l.Switch(selector, l.first[info.Succs[0]], cases)
 	case ir.OpReturn, ir.OpUnreachable:
 		l.Jump(l.finish)
 	default:
@@ -43,7 +47,7 @@ func leavesLoop(header *ir.BlockInfo, target ir.Block) bool {
 func (l *lowering) connectPhis(order []ir.Block) {
 	f := l.source
 	place := make([]int, f.NumBlocks()) // among the predecessors of the block in hand
-	var args []ir.Value
+	var args, highs []ir.Value
 	for _, b := range order {
 		for i, p := range f.Preds(b) {
 			place[p] = i
@@ -51,15 +55,17 @@ func (l *lowering) connectPhis(order []ir.Block) {
 		for _, phi := range f.Block(b).Phis {
 			l.current = phi
 			for i, leaf := range l.leaves[phi] {
-				args = args[:0]
+				args, highs = args[:0], highs[:0]
 				for _, p := range l.Preds(l.first[b]) {
 					from := l.leavesOf(f.Arg(phi, place[l.origin[p]]))
 					if l.err != nil {
 						return
 					}
-					args = append(args, ir.Value(from[i].Word))
+					args, highs = append(args, pairOf(from[i]).low), append(highs, pairOf(from[i]).high)
 				}
-				l.SetArgs(ir.Value(leaf.Word), args...)
+				if l.SetArgs(pairOf(leaf).low, args...); isWide(leaf.Type) {
+					l.SetArgs(pairOf(leaf).high, highs...)
+				}
 			}
 		}
 	}

@@ -45,8 +45,9 @@ type lowering struct {
 	spare     []ir.Leaf
 	types     []ir.Type
 	pointers  map[ir.Value]pointer
-	unordered map[ir.Value]bool // the append buffers whose records do not come in order
-	written   []bool            // by global
+	unordered map[ir.Value]bool  // the append buffers whose records do not come in order
+	sizes     map[ir.Type]uint64 // of composites, in words
+	written   []bool             // by global
 	evaluator ir.Evaluator
 	arguments []ir.Argument
 
@@ -67,6 +68,7 @@ func Kernel(m *ir.Module, entry *ir.EntryPoint, options Options) (*ir.Func, *fra
 		pointers: map[ir.Value]pointer{},
 		written:  make([]bool, m.NumGlobals()),
 		first:    make([]ir.Block, source.NumBlocks()),
+		sizes:    map[ir.Type]uint64{},
 		origin:   map[ir.Block]ir.Block{},
 	}
 	l.evaluator = ir.Evaluator{Module: m, Machine: l.machine()}
@@ -187,7 +189,7 @@ func (l *lowering) instruction(v ir.Value, in ir.Inst) {
 	f, args := l.source, l.source.Args(v)
 	switch op := in.Op; {
 	case op == ir.OpForeign:
-		if f.Effects(v)&ir.DebugOnly == 0 {
+		if f.Effects(v)&ir.DebugOnly == 0 && !l.numberInstruction(v, in) {
 			l.fail("%s is not supported", f.Module.Foreign(in.Imm))
 		}
 	case f.Module.Kind(in.Type) == ir.KindPointer:
@@ -195,7 +197,7 @@ func (l *lowering) instruction(v ir.Value, in ir.Inst) {
 	case op == ir.OpPhi:
 		l.leaves[v] = l.newLeaves(in.Type)
 		for i, leaf := range l.leaves[v] {
-			l.leaves[v][i].Word = uint64(l.Emit(ir.OpPhi, lowered(leaf.Type)))
+			l.leaves[v][i] = l.mapWords(leaf, func(ir.Value) ir.Value { return l.Emit(ir.OpPhi, lowered(leaf.Type)) })
 		}
 	case op == ir.OpLoad:
 		l.leaves[v] = l.load(l.pointers[args[0]])
@@ -204,7 +206,7 @@ func (l *lowering) instruction(v ir.Value, in ir.Inst) {
 	case op == ir.OpCopyMemory:
 		l.storeLeaves(l.pointers[args[0]], l.load(l.pointers[args[1]]))
 	case op == ir.OpArrayLength:
-		l.leaves[v] = []ir.Leaf{{Type: in.Type, Word: uint64(l.arrayLength(l.pointers[args[0]], uint32(in.Imm)))}}
+		l.leaves[v] = []ir.Leaf{l.truncate(in.Type, l.extend(l.arrayLength(l.pointers[args[0]], uint32(in.Imm)), false))}
 	case op.IsAtomic():
 		l.leaves[v] = l.atomic(in, args)
 	case op == ir.OpBarrier, op == ir.OpMemoryBarrier:
@@ -298,12 +300,12 @@ func (l *lowering) scalar(v ir.Value) ir.Value {
 	return l.word(0) // an error is on record
 }
 
-// lowered returns the type that stands for a scalar type, or Void if none does.
+// lowered returns the type that stands for a scalar type, or for each word of a wide one, or Void if none does.
 func lowered(t ir.Type) ir.Type {
 	switch t {
 	case ir.Bool, ir.U32, ir.F32:
 		return t
-	case ir.I32, ir.U8, ir.I8, ir.U16, ir.I16:
+	case ir.I32, ir.U8, ir.I8, ir.U16, ir.I16, ir.F16, ir.U64, ir.I64, ir.F64:
 		return ir.U32
 	}
 	return ir.Void

@@ -56,10 +56,21 @@ type emitter struct{ l *lowering }
 func (l *lowering) machine() emitter { return emitter{l} }
 
 func (e emitter) Const(t ir.Type, bits uint64) ir.Leaf {
+	if isWide(t) {
+		return e.l.constantPair(bits).leaf(t)
+	}
 	return ir.Leaf{Type: t, Word: uint64(e.l.constant(lowered(t), bits))}
 }
 
 func (e emitter) Apply(op ir.Op, t ir.Type, a, b, c ir.Leaf) ir.Leaf {
+	switch l := e.l; {
+	case op == ir.OpToHalf:
+		return l.halfBits(t, a)
+	case op == ir.OpFromHalf:
+		return l.floatToFloat(t, leafOf(ir.F16, ir.Value(l.convert(ir.OpUConvert, ir.U16, a).Word)))
+	case isWide(t) || isWide(a.Type) || t == ir.F16 || a.Type == ir.F16:
+		return l.otherWidth(op, t, a, b, c)
+	}
 	args := [...]ir.Value{ir.Value(a.Word), ir.Value(b.Word), ir.Value(c.Word)}
 	n := len(args)
 	for args[n-1] == 0 {
@@ -69,6 +80,29 @@ func (e emitter) Apply(op ir.Op, t ir.Type, a, b, c ir.Leaf) ir.Leaf {
 		return ir.Leaf{Type: t, Word: uint64(e.l.narrow(op, t, a.Type, args[:n]))}
 	}
 	return ir.Leaf{Type: t, Word: uint64(e.l.primitive(op, lowered(t), args[:n]))}
+}
+
+// otherWidth emits a primitive whose result, or whose first argument, is wide or a float16.
+func (l *lowering) otherWidth(op ir.Op, t ir.Type, a, b, c ir.Leaf) ir.Leaf {
+	switch {
+	case op == ir.OpBitcast:
+		return pairOf(a).leaf(t)
+	case op == ir.OpSelect && t == ir.F16:
+		return leafOf(t, l.pick(ir.Value(a.Word), ir.Value(b.Word), ir.Value(c.Word)))
+	case op == ir.OpSelect:
+		return l.pickPair(ir.Value(a.Word), pairOf(b), pairOf(c)).leaf(t)
+	case op == ir.OpFConvert:
+		return l.floatToFloat(t, a)
+	case op == ir.OpUToF, op == ir.OpSToF:
+		return l.integerToFloat(op, t, a)
+	case op == ir.OpFToU, op == ir.OpFToS:
+		return l.floatToInteger(op, t, a)
+	case a.Type == ir.F16:
+		return l.halfOp(op, t, [3]ir.Leaf{a, b, c})
+	case a.Type == ir.F64:
+		return l.doubleOp(op, t, pairOf(a), pairOf(b), pairOf(c))
+	}
+	return l.wide(op, t, a, b)
 }
 
 // primitive emits an op, or its expansion if no vector unit has it.
@@ -99,10 +133,9 @@ func (l *lowering) primitive(op ir.Op, t ir.Type, args []ir.Value) ir.Value {
 		function = info.FastMath
 	}
 	// The functions depend on each rounding, so fast math must leave their insides alone.
-	outer := l.With
-	l.With |= ir.NoContraction
+	end := l.exactly()
 	result := function(mathEmitter{l}, fmath.Word(args[0]), fmath.Word(args[len(args)-1]))
-	l.With = outer
+	end()
 	return l.as(t, ir.Value(result))
 }
 
@@ -209,12 +242,7 @@ func (m mathEmitter) Rare(cond, usual word, compute func() word) word {
 
 // describe names the values of a type that is no composite, in the plural.
 func describe(m *ir.Module, t ir.Type) string {
-	switch {
-	case t.IsInt():
-		return fmt.Sprintf("%d-bit integers", t.Bits())
-	case t.IsFloat():
-		return fmt.Sprintf("%d-bit floats", t.Bits())
-	case m.Kind(t) == ir.KindPointer:
+	if m.Kind(t) == ir.KindPointer {
 		return fmt.Sprintf("%s pointers as values", m.Type(t).Storage)
 	}
 	return fmt.Sprintf("values of %s", m.Type(t).Opcode)

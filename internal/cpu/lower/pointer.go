@@ -23,7 +23,7 @@ type pointer struct {
 	builtIn  []ir.Value // the words of a built-in input, which has no memory
 	readOnly bool
 
-	// Buffers and push constants follow their decorations. Elsewhere each scalar takes one word.
+	// Buffers and push constants follow their decorations. Elsewhere each scalar takes one word, or two if it is wide.
 	decorated    bool
 	rowMajor     bool   // of the member that it is in
 	matrixStride uint32 // likewise
@@ -80,7 +80,7 @@ func (l *lowering) declareGlobal(v ir.Value) {
 			l.fail("%s: a compute shader has no inputs but the built-in ones", nameOf(info))
 		}
 		p.space = ir.SpacePrivate
-		if p.builtIn, p.readOnly = l.builtIn(spv.BuiltIn(which)), true; uint64(len(p.builtIn)) != m.Leaves(p.pointee) {
+		if p.builtIn, p.readOnly = l.builtIn(spv.BuiltIn(which)), true; uint64(len(p.builtIn)) != l.words(p.pointee) {
 			l.fail("the built-in %s has the wrong type", spv.BuiltIn(which))
 		}
 	case spv.StorageClassUniformConstant:
@@ -125,7 +125,7 @@ func (l *lowering) bufferFor(info *ir.GlobalInfo) uint32 {
 
 // reserve returns the words of a variable, if they fit with the bytes already used.
 func (l *lowering) reserve(t ir.Type, used, limit uint32, what string) uint32 {
-	words := l.source.Module.Leaves(t)
+	words := l.words(t)
 	if words > uint64(limit-used)/4 {
 		l.fail("the %s take more than %d bytes", what, limit)
 		return 0
@@ -140,7 +140,9 @@ func (l *lowering) declarePrivate(t ir.Type, init ir.Const, written bool) pointe
 		p := pointer{pointee: t, space: ir.SpaceConstant, buffer: frame.TablePart, offset: 4 * uint64(len(l.needs.Tables))}
 		if l.reserve(t, uint32(p.offset), maxConstantBytes, "constant tables") > 0 {
 			for _, leaf := range m.AppendLeaves(nil, init) {
-				l.needs.Tables = append(l.needs.Tables, uint32(leaf.Word))
+				if l.needs.Tables = append(l.needs.Tables, uint32(leaf.Word)); isWide(leaf.Type) {
+					l.needs.Tables = append(l.needs.Tables, uint32(leaf.Word>>32))
+				}
 			}
 		}
 		return p
@@ -196,10 +198,8 @@ func (l *lowering) follow(p pointer, index ir.Value) pointer {
 		word = l.word(uint32(min(max(t.SignExtend(bits), math.MinInt32), math.MaxInt32)))
 	case known:
 		word = l.word(uint32(min(bits, maxUint32)))
-	case t.IsSigned():
-		word = l.signExtend(t, l.scalar(index))
 	default:
-		word = l.scalar(index)
+		word = l.index(index)
 	}
 	if t.IsSigned() {
 		kind = launch.FaultIndex
@@ -220,7 +220,7 @@ func (l *lowering) stride(p pointer) uint32 {
 	var stride uint32
 	switch {
 	case !p.decorated:
-		return 4 * uint32(m.Leaves(info.Elem))
+		return 4 * uint32(l.words(info.Elem))
 	case info.Kind == ir.KindVector && !p.rowMajor, info.Kind == ir.KindMatrix && p.rowMajor:
 		return sizeOf(m.ScalarOf(p.pointee))
 	case info.Kind == ir.KindVector, info.Kind == ir.KindMatrix:
@@ -256,8 +256,7 @@ func (l *lowering) part(p pointer, i uint32) pointer {
 		p.offset += uint64(member.Offset)
 		p.rowMajor, p.matrixStride = member.RowMajor && member.MatrixStride != 0, member.MatrixStride
 	default:
-		before, _ := m.LeafOffset(p.pointee, i)
-		p.offset += 4 * before
+		p.offset += 4 * l.wordsBefore(p.pointee, i)
 	}
 	p.pointee = m.Part(p.pointee, i)
 	return p

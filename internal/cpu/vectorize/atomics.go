@@ -5,6 +5,7 @@ package vectorize
 
 import (
 	"github.com/weft/weft/internal/analysis/shape"
+	"github.com/weft/weft/internal/cpu/frame"
 	"github.com/weft/weft/internal/cpu/mir"
 	"github.com/weft/weft/internal/ir"
 )
@@ -13,6 +14,7 @@ var laneActions = [...]mir.LaneAction{
 	ir.OpAtomicStore: mir.LaneStore, ir.OpAtomicExchange: mir.LaneExchange, ir.OpAtomicCompareExchange: mir.LaneCompareExchange,
 	ir.OpAtomicAdd: mir.LaneAdd, ir.OpAtomicSub: mir.LaneAdd, ir.OpAtomicAnd: mir.LaneAnd, ir.OpAtomicOr: mir.LaneOr, ir.OpAtomicXor: mir.LaneXor,
 	ir.OpAtomicSMin: mir.LaneSMin, ir.OpAtomicSMax: mir.LaneSMax, ir.OpAtomicUMin: mir.LaneUMin, ir.OpAtomicUMax: mir.LaneUMax,
+	ir.OpAtomicLoad: mir.LaneLoad, ir.OpFAdd: mir.LaneFAdd,
 }
 
 // identities gives the value that changes nothing, for each op by which atomics combine.
@@ -23,7 +25,7 @@ func (v *vectorizer) atomic(x ir.Value) {
 	if v.shapes.Repeatable(x) {
 		v.assume(a)
 	}
-	if a.Atomic == ir.OpAtomicLoad {
+	if a.Atomic == ir.OpAtomicLoad && !a.Wide {
 		v.defineVectors(x, v.gather(a))
 		return
 	}
@@ -33,6 +35,10 @@ func (v *vectorizer) atomic(x ir.Value) {
 	}
 	if v.used[x] {
 		class = mir.Vector
+	}
+	if a.Wide {
+		v.atomicOnPairs(a, action, class)
+		return
 	}
 	values := func(k int) (values []mir.Value) {
 		for _, operand := range v.f.Args(x)[2:] {
@@ -48,6 +54,31 @@ func (v *vectorizer) atomic(x ir.Value) {
 	} else {
 		v.defineVectors(x, v.eachLane(a, action, class, values))
 	}
+}
+
+// atomicOnPairs passes the high words through the context, so that four registers are enough.
+func (v *vectorizer) atomicOnPairs(a access, action mir.LaneAction, class mir.Class) {
+	var lows, highs parts
+	words := v.f.Args(a.inst)[2:]
+	passed := func(i int) Location {
+		return Location{v.Floating(mir.Context, 0), frame.HighsAt + int32(i)*mir.VectorBytes}
+	}
+	for k := range v.Geometry.Vectors {
+		at, indices := v.wordIndices(a, k)
+		args := []mir.Value{at.Pointer, v.lanes(a, k), indices}
+		for i := range len(words) / 2 {
+			low, high := v.vector(words[2*i], k), v.vector(words[2*i+1], k)
+			if a.Atomic == ir.OpAtomicSub { // the negation carries only from a low word of zero
+				low, high = v.vectorOp(ir.OpISub, v.Zero, low), v.vectorOp(ir.OpISub, v.VNot(high), v.vectorOp(ir.OpIEq, low, v.Zero))
+			}
+			v.on(passed(i), mir.VStore, mir.NoResult, high)
+			args = append(args, low)
+		}
+		lows[k] = v.Emit(mir.Inst{Op: mir.EachLane, Class: class, Imm: at.Offset, Aux: int32(action | mir.OnPairs)}, args...)
+		highs[k] = v.VAnd(v.loadVector(passed(0)), args[1])
+	}
+	v.highs[a.inst] = highs[:]
+	v.defineVectors(a.inst, lows[:])
 }
 
 // atomicOnOneWord combines the lanes first, and makes one access for the chunk.

@@ -29,6 +29,8 @@ type Target interface {
 	// the op lacks are 0. If loose is set, it may be as inexact as Vulkan allows, and
 	// the op may also be OpInverseSqrt.
 	Vector(b *mir.Builder, op ir.Op, args [3]mir.Value, loose bool) mir.Value
+	// Numeric computes on other numbers than words. It returns one result or two.
+	Numeric(b *mir.Builder, op mir.Numeric, args []mir.Value) [2]mir.Value
 	// LoadFields loads four adjacent words for each lane, from places stride bytes apart.
 	LoadFields(b *mir.Builder, at Location, stride int32) [4]mir.Value
 	// StoreFields stores one to four adjacent words for each lane.
@@ -76,7 +78,8 @@ type vectorizer struct {
 	values     []held
 	used       []bool
 	escapes    map[ir.Value]escape
-	prefetched map[mir.Value]bool // by pointer
+	prefetched map[mir.Value]bool       // by pointer
+	highs      map[ir.Value][]mir.Value // of the results of wide atomics
 	flow
 	block ir.Block // the one in hand
 	mask  parts    // its lanes
@@ -92,7 +95,7 @@ func (k *Kernel) Vectorize(target Target, g frame.Geometry) *mir.Func {
 		Builder: mir.NewBuilder(target.Ops(), size*(g.Vectors+1)), Kernel: k, inputs: inputs{k.Layout, g},
 		target: target, shapes: k.Shapes(g), f: f,
 		values: make([]held, f.NumValues()), used: make([]bool, f.NumValues()), escapes: map[ir.Value]escape{},
-		prefetched: map[mir.Value]bool{},
+		prefetched: map[mir.Value]bool{}, highs: map[ir.Value][]mir.Value{},
 	}
 	v.findUses()
 	v.planFlow()
@@ -132,6 +135,10 @@ func (v *vectorizer) instruction(rest []ir.Value) {
 		v.store(rest)
 	case ir.OpAtomicAt:
 		v.atomic(x)
+	case ir.OpAtomicHigh:
+		v.defineVectors(x, v.highs[v.f.Arg(x, 0)])
+	case ir.OpNumeric:
+		v.define(x, v.numeric(x))
 	case ir.OpCheck:
 		v.check(x)
 	case ir.OpEmit:

@@ -173,6 +173,8 @@ func (p *parser) address(key string, at *ir.Address) bool {
 		at.Offset = p.word()
 	case key == "narrow":
 		at.Narrow = uint8(min(p.word(), math.MaxUint8))
+	case key == "wide":
+		at.Wide = true
 	case key == "atomic":
 		at.Atomic = p.op()
 	default:

@@ -225,6 +225,7 @@ func (p *printer) attributes(in ir.Inst) []string {
 		l.add(at.Scale != 0, "scale %d", at.Scale)
 		l.add(at.Offset != 0, "offset %d", at.Offset)
 		l.add(at.Narrow != 0, "narrow %d", at.Narrow)
+		l.add(at.Wide, "wide")
 		l.add(at.Atomic != 0, "atomic %s", at.Atomic)
 	case ir.ImmForeign:
 		l = effects(p.m.Foreign(in.Imm))

@@ -95,6 +95,7 @@ const (
 	Vpmovzxwd
 	Vcvtph2ps
 	Vsqrtps
+	Vsqrtpd
 	Vrsqrtps
 	Vrcpps
 	Vcvtdq2ps
@@ -115,6 +116,9 @@ const (
 	Vpslld
 	Vpsrld
 	Vpsrad
+	Vpsllw
+	Vpsrlw
+	Vpsraw
 	Vpsllq
 	Vpsrlq
 
@@ -134,6 +138,8 @@ const (
 	Vsubpd
 	Vmulpd
 	Vdivpd
+	Vaddss // S128 only
+	Vaddsd // S128 only
 
 	// For [Assembler.Vec]: fused multiply-add. The digits number the operands,
 	// dst being 1, in the order factor, factor, addend.
@@ -150,6 +156,9 @@ const (
 	Vfnmsub132ps
 	Vfnmsub213ps
 	Vfnmsub231ps
+	Vfmadd132pd
+	Vfmadd213pd
+	Vfmadd231pd
 
 	// For [Assembler.Vec]: integers.
 
@@ -192,6 +201,7 @@ const (
 	// For [Assembler.VecImm].
 
 	Vcmpps
+	Vcmppd
 	Vshufps
 	Vblendps
 	Vpblendd

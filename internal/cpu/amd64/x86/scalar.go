@@ -38,6 +38,12 @@ func (a *Assembler) Locked(op Op, size Size, dst Mem, src Reg) {
 	a.Op(op, size, M(dst), R(src))
 }
 
+// LockedCmpxchg16 emits an atomic compare and exchange of two bytes with AX.
+func (a *Assembler) LockedCmpxchg16(dst Mem, src Reg) {
+	a.emit(0x66)
+	a.Locked(Cmpxchg, S32, dst, src)
+}
+
 // OpImm emits op dst, imm. With S64 the immediate is sign-extended. The count
 // of a shift or the number of a bit must be less than the size.
 func (a *Assembler) OpImm(op Op, size Size, dst Operand, imm int32) {

@@ -70,7 +70,7 @@ const (
 	np0F space = 1<<2 + iota
 	p660F
 	pF30F
-	_
+	pF20F
 	np0F38
 	p660F38
 	pF30F38
@@ -152,6 +152,7 @@ var rows = [numOps]row{
 	Vpmovzxwd:      {name: "vpmovzxwd", forms: formVec2, sizes: vectorSizes, space: p660F38, opcode: 0x33},
 	Vcvtph2ps:      {name: "vcvtph2ps", forms: formVec2, sizes: vectorSizes, space: p660F38, opcode: 0x13},
 	Vsqrtps:        {name: "vsqrtps", forms: formVec2, sizes: vectorSizes, space: np0F, opcode: 0x51},
+	Vsqrtpd:        {name: "vsqrtpd", forms: formVec2, sizes: vectorSizes, space: p660F, opcode: 0x51},
 	Vrsqrtps:       {name: "vrsqrtps", forms: formVec2, sizes: vectorSizes, space: np0F, opcode: 0x52},
 	Vrcpps:         {name: "vrcpps", forms: formVec2, sizes: vectorSizes, space: np0F, opcode: 0x53},
 	Vcvtdq2ps:      {name: "vcvtdq2ps", forms: formVec2, sizes: vectorSizes, space: np0F, opcode: 0x5b},
@@ -170,6 +171,9 @@ var rows = [numOps]row{
 	Vpslld:    {name: "vpslld", forms: formVec2Imm, sizes: vectorSizes, space: p660F, opcode: 0x72, digit: 6, flags: registerOnly},
 	Vpsrld:    {name: "vpsrld", forms: formVec2Imm, sizes: vectorSizes, space: p660F, opcode: 0x72, digit: 2, flags: registerOnly},
 	Vpsrad:    {name: "vpsrad", forms: formVec2Imm, sizes: vectorSizes, space: p660F, opcode: 0x72, digit: 4, flags: registerOnly},
+	Vpsllw:    {name: "vpsllw", forms: formVec2Imm, sizes: vectorSizes, space: p660F, opcode: 0x71, digit: 6, flags: registerOnly},
+	Vpsrlw:    {name: "vpsrlw", forms: formVec2Imm, sizes: vectorSizes, space: p660F, opcode: 0x71, digit: 2, flags: registerOnly},
+	Vpsraw:    {name: "vpsraw", forms: formVec2Imm, sizes: vectorSizes, space: p660F, opcode: 0x71, digit: 4, flags: registerOnly},
 	Vpsllq:    {name: "vpsllq", forms: formVec2Imm, sizes: vectorSizes, space: p660F, opcode: 0x73, digit: 6, flags: registerOnly},
 	Vpsrlq:    {name: "vpsrlq", forms: formVec2Imm, sizes: vectorSizes, space: p660F, opcode: 0x73, digit: 2, flags: registerOnly},
 
@@ -187,6 +191,8 @@ var rows = [numOps]row{
 	Vsubpd:  {name: "vsubpd", forms: formVec, sizes: vectorSizes, space: p660F, opcode: 0x5c},
 	Vmulpd:  {name: "vmulpd", forms: formVec, sizes: vectorSizes, space: p660F, opcode: 0x59},
 	Vdivpd:  {name: "vdivpd", forms: formVec, sizes: vectorSizes, space: p660F, opcode: 0x5e},
+	Vaddss:  {name: "vaddss", forms: formVec, sizes: S128, space: pF30F, opcode: 0x58},
+	Vaddsd:  {name: "vaddsd", forms: formVec, sizes: S128, space: pF20F, opcode: 0x58},
 
 	Vfmadd132ps:  {name: "vfmadd132ps", forms: formVec, sizes: vectorSizes, space: p660F38, opcode: 0x98},
 	Vfmadd213ps:  {name: "vfmadd213ps", forms: formVec, sizes: vectorSizes, space: p660F38, opcode: 0xa8},
@@ -200,6 +206,9 @@ var rows = [numOps]row{
 	Vfnmsub132ps: {name: "vfnmsub132ps", forms: formVec, sizes: vectorSizes, space: p660F38, opcode: 0x9e},
 	Vfnmsub213ps: {name: "vfnmsub213ps", forms: formVec, sizes: vectorSizes, space: p660F38, opcode: 0xae},
 	Vfnmsub231ps: {name: "vfnmsub231ps", forms: formVec, sizes: vectorSizes, space: p660F38, opcode: 0xbe},
+	Vfmadd132pd:  {name: "vfmadd132pd", forms: formVec, sizes: vectorSizes, space: p660F38, opcode: 0x98, flags: alwaysW},
+	Vfmadd213pd:  {name: "vfmadd213pd", forms: formVec, sizes: vectorSizes, space: p660F38, opcode: 0xa8, flags: alwaysW},
+	Vfmadd231pd:  {name: "vfmadd231pd", forms: formVec, sizes: vectorSizes, space: p660F38, opcode: 0xb8, flags: alwaysW},
 
 	Vpaddd:   {name: "vpaddd", forms: formVec, sizes: vectorSizes, space: p660F, opcode: 0xfe},
 	Vpsubd:   {name: "vpsubd", forms: formVec, sizes: vectorSizes, space: p660F, opcode: 0xfa},
@@ -234,6 +243,7 @@ var rows = [numOps]row{
 	Vpmaskmovd: {name: "vpmaskmovd", forms: formVec | formMaskStore, sizes: vectorSizes, space: p660F38, opcode: 0x8c, store: 0x8e, flags: memoryOnly},
 
 	Vcmpps:      {name: "vcmpps", forms: formVecImm, sizes: vectorSizes, space: np0F, opcode: 0xc2},
+	Vcmppd:      {name: "vcmppd", forms: formVecImm, sizes: vectorSizes, space: p660F, opcode: 0xc2},
 	Vshufps:     {name: "vshufps", forms: formVecImm, sizes: vectorSizes, space: np0F, opcode: 0xc6},
 	Vblendps:    {name: "vblendps", forms: formVecImm, sizes: vectorSizes, space: p660F3A, opcode: 0x0c},
 	Vpblendd:    {name: "vpblendd", forms: formVecImm, sizes: vectorSizes, space: p660F3A, opcode: 0x02},
