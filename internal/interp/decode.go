@@ -156,7 +156,7 @@ func (d *decoder) instruction(v ir.Value) {
 		s.cost += int(s.out.size) / 4
 	case ir.OpCheck, ir.OpAppend, ir.OpReduce:
 		d.goKernelOp(&s)
-	case ir.OpLaunch, ir.OpLoadAt, ir.OpStoreAt, ir.OpAtomicAt, ir.OpChunk, ir.OpEmit:
+	case ir.OpLaunch, ir.OpLoadAt, ir.OpStoreAt, ir.OpAtomicAt, ir.OpChunk, ir.OpEmit, ir.OpBallot, ir.OpReadLane, ir.OpCombineLanes:
 		d.refuse("%v belongs to a kernel that is lowered for a CPU", s.Op)
 	}
 	d.steps = append(d.steps, s)

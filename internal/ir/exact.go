@@ -14,7 +14,7 @@ func (m *Module) RunsWholeGroups(e *EntryPoint) bool {
 		work = work[:len(work)-1]
 		for _, block := range f.Blocks() {
 			for v := range block.All() {
-				if _, inSubgroup := f.SubgroupOf(v); inSubgroup || f.Op(v) == OpBarrier || f.mentionsShared(v) {
+				if f.Op(v) == OpBarrier || f.InvolvesSubgroup(v) || f.mentionsShared(v) {
 					return true
 				}
 				if f.Op(v) == OpCall && !reached[f.Callee(v).ID] {

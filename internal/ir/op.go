@@ -242,6 +242,13 @@ const (
 	OpAtomicHigh // a wide OpAtomicAt just before it, which gives the low word of its result: the high word
 	OpNumeric    // words; the immediate is twice a mir.Numeric, plus 1 for its second result
 
+	// The subgroup operations of a lowered kernel. They see only the active lanes,
+	// which are those that reach the block in the same round of each loop around it.
+
+	OpBallot       // condition: a bit for each lane in which it holds
+	OpReadLane     // word or boolean, lane modulo the size of a subgroup: zero if that one is not active
+	OpCombineLanes // word; the immediate is a Combination, whose neutral word it gives where no lane counts
+
 	// NumOps bounds the ops.
 	NumOps
 )

@@ -263,6 +263,10 @@ var opTable = [NumOps]OpInfo{
 	OpEmit:     {Name: "emit", Imm: ImmNumber, Effects: Writes | Volatile},
 	OpAtomicAt: {Name: "atomicat", Imm: ImmAddress, Effects: atomic},
 
+	OpBallot:       {Name: "ballot", Signature: []Pattern{OneInt, OneBool}, Effects: Convergent},
+	OpReadLane:     {Name: "readlane", Signature: []Pattern{SameBits, SameBits, OneInt}, Effects: Convergent},
+	OpCombineLanes: {Name: "combinelanes", Signature: intUnary, Imm: ImmNumber, Effects: Convergent},
+
 	OpAtomicHigh: {Name: "atomichigh", Signature: intUnary, Effects: atomic},
 	OpNumeric:    {Name: "numeric", Imm: ImmNumber},
 }

@@ -65,7 +65,9 @@ type Combination struct {
 func (c Combination) Imm() Imm { return Imm(c.Op) | Imm(c.Scan)<<8 | Imm(c.Cluster)<<16 }
 
 // CombinationOf undoes [Combination.Imm].
-func CombinationOf(imm Imm) Combination { return Combination{Op(imm), Scan(imm >> 8), uint8(imm >> 16)} }
+func CombinationOf(imm Imm) Combination {
+	return Combination{Op(imm), Scan(imm >> 8), uint8(imm >> 16)}
+}
 
 // OnFloats reports whether the op takes floats.
 func (c Combination) OnFloats() bool { return c.Op.Info().Signature[0] == SameFloat }
@@ -137,6 +139,21 @@ func (f *Func) SubgroupOf(v Value) (s Subgroup, found bool) {
 	}
 	args, found = s.readLanes(f, foreign, args)
 	return s, found && s.fits(f, f.Type(v), args)
+}
+
+// InvolvesSubgroup reports whether the invocations of a subgroup meet at v, and no others do.
+func (f *Func) InvolvesSubgroup(v Value) bool {
+	switch f.Op(v) {
+	case OpBallot, OpReadLane, OpCombineLanes:
+		return true
+	case OpBarrier:
+		scope, _ := f.ScalarBits(f.Arg(v, 0))
+		return spv.Scope(scope) == spv.ScopeSubgroup
+	case OpForeign:
+		_, found := f.SubgroupOf(v)
+		return found
+	}
+	return false
 }
 
 // readLanes notes which lanes work together, and returns the arguments without a cluster size.

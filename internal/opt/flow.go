@@ -24,6 +24,8 @@ type flowRound struct {
 
 	// idle holds, for a block, the last of a straight run from there that has no effects.
 	idle []ir.Block
+
+	surveyed, usesSubgroups bool
 }
 
 func flow(u *unit) change {
@@ -326,8 +328,24 @@ func (r *flowRound) mayTakeRoles(b, exit ir.Block) bool {
 	// they meet after a loop. A continue construct is no place for a call, which may end the invocation.
 	together := role == flowRole{continueOf: from} || role == flowRole{mergeOf: from} && r.Block(from).Construct == ir.Selection
 	return !slices.ContainsFunc(r.Block(b).Insts, func(v ir.Value) bool {
-		return r.Op(v) == ir.OpCall || !together && r.Effects(v)&ir.Convergent != 0
+		return r.Op(v) == ir.OpCall || !together && r.staysInItsRound(v)
 	})
+}
+
+// staysInItsRound reports whether it matters which invocations run v together. On a CPU,
+// a loop that elects one invocation after another gives each the memory to itself.
+func (r *flowRound) staysInItsRound(v ir.Value) bool {
+	effects := r.Effects(v)
+	if effects == 0 || effects&ir.Convergent != 0 || r.Target != TargetCPU {
+		return effects&ir.Convergent != 0
+	}
+	if !r.surveyed {
+		r.surveyed = true
+		for _, info := range r.Blocks() {
+			r.usesSubgroups = r.usesSubgroups || slices.ContainsFunc(info.Insts, r.InvolvesSubgroup)
+		}
+	}
+	return r.usesSubgroups
 }
 
 // takeOverBackEdge lets a test at the end of a loop's body skip an empty continue block.

@@ -204,9 +204,12 @@ func (r *Result) enterBlock(b ir.Block) {
 			r.Class[b] = r.Class[above]
 		}
 	}
+	only := r.onlyWayIn(b)
 	for _, phi := range f.Block(b).Phis {
 		merged := Shape{Kind: Varying}
-		if !r.Collects[b] {
+		if only >= 0 {
+			merged = r.At(f.Arg(phi, only), b)
+		} else if !r.Collects[b] {
 			merged = r.At(f.Arg(phi, 0), preds[0])
 			for i, a := range f.Args(phi) {
 				merged = merge(merged, r.At(a, preds[i]))
@@ -214,6 +217,25 @@ func (r *Result) enterBlock(b ir.Block) {
 		}
 		r.shapes[phi] = merged
 	}
+}
+
+// onlyWayIn returns the place of the one predecessor from which lanes come to b, all
+// in the same round, or -1. The edges that draw blocks into a loop are never taken,
+// and should not make its counters vary.
+func (r *Result) onlyWayIn(b ir.Block) int {
+	f, only := r.Func, -1
+	for i, p := range f.Preds(b) {
+		if info := f.Block(p); f.Op(info.Term) == ir.OpBranch {
+			if holds, known := f.ScalarBits(f.Arg(info.Term, 0)); known && info.Succs[1-holds] != b {
+				continue
+			}
+		}
+		if only >= 0 || r.Escapes(p, b) != 0 {
+			return -1
+		}
+		only = i
+	}
+	return only
 }
 
 // merge gives the shape of a value that is one of two for the whole chunk.

@@ -44,7 +44,9 @@ func (s Shape) IsScalar() bool { return s.Kind != Varying && s.Stride == 0 }
 
 // Config describes the chunk.
 type Config struct {
-	Lanes int32 // of one vector
+	Lanes int32 // of one vector, which is one subgroup
+	// OneVector says that the chunk has no other, so that what a subgroup agrees on is uniform.
+	OneVector bool
 	// Input gives the shape of an OpLaunch or an OpChunk.
 	Input func(ir.Value) Shape
 	// Guess lets the analysis assume what is nearly always so, for instructions

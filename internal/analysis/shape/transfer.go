@@ -36,6 +36,8 @@ func (r *Result) transfer(v ir.Value, b ir.Block) Shape {
 	switch op {
 	case ir.OpLaunch, ir.OpChunk:
 		return r.config.Input(v)
+	case ir.OpBallot, ir.OpReadLane, ir.OpCombineLanes:
+		return r.acrossLanes(v, b)
 	case ir.OpLoadAt, ir.OpAtomicAt:
 		kind, index, cond := Strided, r.At(f.Arg(v, 0), b), r.At(f.Arg(v, 1), b)
 		if index.Kind == Uniform && cond.Kind == Uniform {
@@ -72,6 +74,26 @@ func (r *Result) transfer(v ir.Value, b ir.Block) Shape {
 		return guess
 	}
 	return r.arithmetic(v, result, args)
+}
+
+// acrossLanes gives the shape of a subgroup operation. Even of a uniform value,
+// the result depends on which lanes of each vector are active.
+func (r *Result) acrossLanes(v ir.Value, b ir.Block) Shape {
+	agrees := true
+	switch f := r.Func; f.Op(v) {
+	case ir.OpReadLane:
+		agrees = r.At(f.Arg(v, 1), b).IsScalar()
+	case ir.OpCombineLanes: // lanes that add two NaNs in opposite orders get different bits
+		c := ir.CombinationOf(f.Imm(v))
+		agrees = c.Scan == ir.NoScan && int32(c.Cluster) == r.config.Lanes && !c.OnFloats()
+	}
+	switch {
+	case !agrees:
+		return varying
+	case r.config.OneVector:
+		return Shape{}
+	}
+	return Shape{Kind: Strided}
 }
 
 // arithmetic completes the shape of an integer op whose arguments do not vary freely.

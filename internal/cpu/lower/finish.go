@@ -15,6 +15,7 @@ import (
 // puts stores next to each other, and with fast math forms multiply-adds.
 // It returns the dominators and loops of the result.
 func Finish(f *ir.Func, options Options) (*cfg.DomTree, *cfg.Loops, error) {
+	encloseRounds(f)
 	for b, info := range f.Blocks() {
 		if f.Op(info.Term) == ir.OpSwitch {
 			expandSwitch(f, b)

@@ -34,7 +34,8 @@ func encloseOne(f *ir.Func, dom *cfg.DomTree, loops *cfg.Loops) bool {
 				continue
 			}
 			if release := lastRelease(f, dom, loops, take); release != 0 {
-				leadBack(f, loops.Header(loops.Of(b)), release)
+				at := f.BlockOf(release)
+				leadBack(f, loops.Header(loops.Of(b)), at, slices.Index(f.Block(at).Insts, release)+1)
 				return true
 			}
 		}
@@ -53,6 +54,7 @@ func lastRelease(f *ir.Func, dom *cfg.DomTree, loops *cfg.Loops, take ir.Value) 
 		}
 		for _, v := range f.Block(b).Insts {
 			switch inSpin := loops.Contains(spin, b); {
+			case inSpin && f.InvolvesSubgroup(v):
 			case f.Effects(v)&ir.Convergent != 0, !inSpin && loops.Of(b) != outer && f.Op(v) == ir.OpAtomicAt && mayRelease(f, take, v):
 				return release
 			case loops.Of(b) == outer && mayRelease(f, take, v):
@@ -79,12 +81,12 @@ func mayRelease(f *ir.Func, take, v ir.Value) bool {
 	return written == lock && f.Arg(take, 0) == f.Arg(v, 0)
 }
 
-// leadBack ends a block after v, with a branch that seems to lead to a header.
-func leadBack(f *ir.Func, header ir.Block, v ir.Value) {
-	at, tail := f.BlockOf(v), f.NewBlock()
+// leadBack ends a block after so many instructions, with a branch that seems to lead to a header.
+func leadBack(f *ir.Func, header, at ir.Block, end int) {
+	tail := f.NewBlock()
 	info, rest := f.Block(at), f.Block(tail)
-	end := slices.Index(info.Insts, v) + 1
 	rest.Insts, rest.Term, rest.Succs, rest.Preds = slices.Clone(info.Insts[end:]), info.Term, info.Succs, []ir.Block{at}
+	rest.Cases = info.Cases
 	for x := range rest.All() {
 		f.SetBlockOf(x, tail)
 	}

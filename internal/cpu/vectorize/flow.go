@@ -227,7 +227,7 @@ func (v *vectorizer) leave(b ir.Block) {
 			v.writeParts(v.plans[collector].maskVars, same(v.Zero))
 		}
 		for _, phi := range f.Block(collector).Phis {
-			v.writeParts(v.phiVars[phi], same(v.Zero))
+			v.clearPhi(phi)
 		}
 	}
 	switch {
@@ -247,6 +247,16 @@ func (v *vectorizer) leave(b ir.Block) {
 		v.goOn(v.follow(info.Succs[1], no))
 	default:
 		v.branch(v.IsSet(v.register(v.scalar(f.Arg(info.Term, 0), 0))), info.Succs)
+	}
+}
+
+func (v *vectorizer) clearPhi(phi ir.Value) {
+	zero := v.Zero
+	if v.phiClass(phi) == mir.Scalar {
+		zero = v.Const(0)
+	}
+	for k := range v.count(v.shapes.Of(phi)) {
+		v.Write(v.phiVars[phi]+ssa.Var(k), zero)
 	}
 }
 

@@ -109,6 +109,10 @@ func instructions(f *ir.Func, shapes *shape.Result, x ir.Value) int {
 		return 0
 	case ir.OpFToS, ir.OpFToU, ir.OpUToF, ir.OpUMulHi, ir.OpSMulHi, ir.OpEmit:
 		return 5
+	case ir.OpBallot, ir.OpReadLane:
+		return 2
+	case ir.OpCombineLanes:
+		return 8
 	case ir.OpUDiv, ir.OpSDiv, ir.OpURem, ir.OpSRem, ir.OpSMod:
 		return 12
 	case ir.OpLoadAt, ir.OpStoreAt, ir.OpAtomicAt:

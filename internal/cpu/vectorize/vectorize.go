@@ -56,7 +56,7 @@ type Kernel struct {
 func (k *Kernel) Shapes(g frame.Geometry) *shape.Result {
 	inputs := inputs{k.Layout, g}
 	return shape.Analyze(k.Func, k.Dom, k.Loops, shape.Config{
-		Lanes: mir.Lanes, Guess: g.Guessing,
+		Lanes: mir.Lanes, OneVector: g.Vectors == 1, Guess: g.Guessing,
 		Input: func(v ir.Value) shape.Shape { return inputs.shapeOf(k.Func, v) },
 	})
 }
@@ -143,8 +143,10 @@ func (v *vectorizer) instruction(rest []ir.Value) {
 		v.check(x)
 	case ir.OpEmit:
 		v.emitRecord(x)
-	case ir.OpBarrier:
-		if v.Emit(mir.Inst{Op: mir.Fence}); v.chunks() > 1 {
+	case ir.OpBallot, ir.OpReadLane, ir.OpCombineLanes:
+		v.define(x, v.acrossLanes(x))
+	case ir.OpBarrier: // the lanes of a subgroup run in step anyway
+		if v.Emit(mir.Inst{Op: mir.Fence}); v.chunks() > 1 && !v.f.InvolvesSubgroup(x) {
 			v.Emit(mir.Inst{Op: mir.Barrier})
 		}
 	case ir.OpMemoryBarrier:
