@@ -3,8 +3,8 @@ package vm
 // Job is some particles of a pool, and what their functions read. The slices that
 // are by particle are those of the whole pool, and only From to To of them is touched.
 //
-// Spawn starts from the attributes and the age that the host has set. Update adds
-// DeltaTime to the age before it runs. Both set Killed to 1 or 0.
+// Spawn starts from a record of zeros, and sets every column and the age. Update
+// adds DeltaTime to the age before it runs. Both set Killed to 1 or 0.
 type Job struct {
 	From, To int
 
@@ -18,6 +18,9 @@ type Job struct {
 	Emitter []uint32
 	// Rows has [Declarations.RowWords] for each emitter. A row that it lacks reads as zeros.
 	Rows []float32
+
+	// Birth is read by spawn alone. Its columns start at the particle From. One that is nil reads as zeros.
+	Birth [BirthWords][]float32
 
 	DeltaTime  float32
 	Seed, Step uint32

@@ -210,7 +210,7 @@ type BuiltIn uint8
 // The built-ins.
 const (
 	DeltaTime BuiltIn = iota // the seconds of this step
-	Age                      // in update it includes this step
+	Age                      // 0 in spawn; in update it includes this step
 
 	// From the emitter's row.
 
@@ -219,18 +219,27 @@ const (
 	EmitterVelocity
 	EmitterTime
 
+	// From [Job.Birth] in spawn, and zero in update.
+
+	ShapePoint
+	ShapeDirection
+	Inherited // what the particle that started a sub-emitter hands on
+
 	// NumBuiltIns bounds the built-ins.
 	NumBuiltIns
 )
 
-// RowBuiltInWords is what the built-ins take at the start of each emitter's row.
-const RowBuiltInWords = 11
+// The words that the built-ins take.
+const (
+	RowBuiltInWords = 11 // at the start of each emitter's row
+	BirthWords      = 10 // the columns of [Job.Birth]
+)
 
 // BuiltInInfo describes a built-in.
 type BuiltInInfo struct {
 	Name  string
 	Width int
-	Word  int // where it starts in an emitter's row
+	Word  int // where it starts in an emitter's row, or in [Job.Birth]
 }
 
 var builtInTable = [NumBuiltIns]BuiltInInfo{
@@ -240,6 +249,9 @@ var builtInTable = [NumBuiltIns]BuiltInInfo{
 	EmitterOrientation: {"emitter_orientation", 4, 3},
 	EmitterVelocity:    {"emitter_velocity", 3, 7},
 	EmitterTime:        {"emitter_time", 1, 10},
+	ShapePoint:         {"shape_point", 3, 0},
+	ShapeDirection:     {"shape_direction", 3, 3},
+	Inherited:          {"inherited", 4, 6},
 }
 
 // Info describes the built-in.
@@ -247,3 +259,6 @@ func (b BuiltIn) Info() BuiltInInfo { return builtInTable[b] }
 
 // InRow reports whether the built-in comes from the emitter's row.
 func (b BuiltIn) InRow() bool { return b >= EmitterPosition && b <= EmitterTime }
+
+// AtBirth reports whether the built-in comes from [Job.Birth].
+func (b BuiltIn) AtBirth() bool { return b >= ShapePoint && b <= Inherited }

@@ -63,7 +63,7 @@ func IntrinsicOf(f *ir.Func, v ir.Value) (in Intrinsic, found bool) {
 	return Intrinsic{Op(foreign.Number), int(foreign.Operands[0].Word), int(foreign.Operands[1].Word)}, true
 }
 
-// Load reads a lane of an attribute.
+// Load reads a lane of an attribute. In spawn all start as zero.
 func Load(b *ir.Builder, attribute, lane int) ir.Value {
 	return Intrinsic{OpLoad, attribute, lane}.Emit(b)
 }
