@@ -84,8 +84,9 @@ func TestFaultBesideLock(t *testing.T) {
 	testRandomKernel(t, 22915)
 }
 
-func testRandomKernel(t *testing.T, seed uint64) {
-	g := newGenerator(seed)
+func testRandomKernel(t *testing.T, seed uint64) { testGenerator(t, newGenerator(seed), seed) }
+
+func testGenerator(t *testing.T, g *generator, seed uint64) {
 	second := variants[2*seed%8+1]
 	second.FastMath = seed%5 == 0
 	failed, err := compareAll(g.text(),

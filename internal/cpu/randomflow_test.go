@@ -13,6 +13,7 @@ type scope struct {
 	depth    int
 	lockstep bool // all invocations of the workgroup that have not returned are here
 	reading  bool // between two barriers, where shared memory does not change
+	alone    bool // it takes no subgroup operation, as under a lock, where who is active depends on timing
 	exits    []exit
 	counters []counter
 }
@@ -306,7 +307,7 @@ var lockForms = []string{
 }
 
 func (g *generator) locked(s scope) *node {
-	s.lockstep = false
+	s.lockstep, s.alone = false, true
 	return statement(strings.ReplaceAll(lockStart, "LOCKS", g.locks.path)+pick(g, lockForms...),
 		g.word(s, g.anyRegularity(), 1), g.word(s, g.anyRegularity(), 1), pick(g, g.assignment(s), g.effect(s)))
 }

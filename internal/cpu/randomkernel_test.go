@@ -39,6 +39,7 @@ type generator struct {
 	narrow     bool // 8- and 16-bit integers
 	exact      bool // it is a Go kernel
 	checks     bool
+	subgroups  bool
 	streams    bool // appends and reductions
 
 	buffers  []*array // by binding
@@ -85,10 +86,16 @@ func (g *generator) extent(axis int) int { return g.size[axis] * g.groups[axis] 
 func (g *generator) groupSize() int      { return g.size[0] * g.size[1] * g.size[2] }
 func (g *generator) invocations() int    { return g.extent(0) * g.extent(1) * g.extent(2) }
 
+func seededGenerator(seed uint64) *generator { return &generator{Rand: rand.New(rand.NewPCG(seed, 1))} }
+
 func newGenerator(seed uint64) *generator {
-	g := &generator{Rand: rand.New(rand.NewPCG(seed, 1))}
+	g := seededGenerator(seed)
 	g.cooperates, g.narrow, g.exact = g.oneIn(3), g.oneIn(3), g.oneIn(3)
 	g.checks, g.streams = g.exact && g.oneIn(2), g.exact && g.oneIn(2)
+	return g.generate()
+}
+
+func (g *generator) generate() *generator {
 	g.chooseGrid()
 	g.declareBuiltIns()
 	g.declareBuffers()

@@ -25,6 +25,9 @@ func (g *generator) variable(r regularity) string {
 }
 
 func (g *generator) leaf(s scope, r regularity) *node {
+	if g.subgroups && !s.alone && r != uniform && g.oneIn(5) {
+		return g.acrossSubgroup(s)
+	}
 	if g.oneIn(3) {
 		return word("load " + g.variable(r))
 	}

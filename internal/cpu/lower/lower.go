@@ -105,7 +105,7 @@ func (l *lowering) survey(order []ir.Block) (globals []ir.Value) {
 	for _, b := range order {
 		size += len(f.Block(b).Insts)
 		for _, v := range f.Block(b).Insts {
-			l.needs.Cooperates = l.needs.Cooperates || f.Op(v) == ir.OpBarrier
+			l.needs.Cooperates = l.needs.Cooperates || f.Op(v) == ir.OpBarrier || f.InvolvesSubgroup(v)
 			for i, a := range f.Args(v) {
 				if g := f.GlobalOf(a); g != 0 && root[a] == 0 {
 					root[a], globals = g, append(globals, a)
@@ -188,6 +188,8 @@ func (l *lowering) flagsOf(in ir.Inst) ir.Flags {
 func (l *lowering) instruction(v ir.Value, in ir.Inst) {
 	f, args := l.source, l.source.Args(v)
 	switch op := in.Op; {
+	case op == ir.OpForeign && f.InvolvesSubgroup(v):
+		l.subgroupOperation(v)
 	case op == ir.OpForeign:
 		if f.Effects(v)&ir.DebugOnly == 0 && !l.numberInstruction(v, in) {
 			l.fail("%s is not supported", f.Module.Foreign(in.Imm))
@@ -235,11 +237,14 @@ func (l *lowering) compute(v ir.Value, in ir.Inst) {
 	}
 }
 
-// barrier drops to a fence where only the subgroup meets: its lanes run in step.
+// barrier keeps who meets, and orders all memory.
 func (l *lowering) barrier(op ir.Op, args []ir.Value) {
 	scope, _ := l.source.ScalarBits(args[0])
-	if op == ir.OpBarrier && spv.Scope(scope) != spv.ScopeSubgroup && spv.Scope(scope) != spv.ScopeInvocation {
-		l.Emit(ir.OpBarrier, ir.Void, l.word(uint32(spv.ScopeWorkgroup)), l.word(uint32(spv.ScopeDevice)), l.word(everyMemory))
+	if op == ir.OpBarrier && spv.Scope(scope) != spv.ScopeInvocation {
+		if spv.Scope(scope) != spv.ScopeSubgroup {
+			scope = uint64(spv.ScopeWorkgroup)
+		}
+		l.Emit(ir.OpBarrier, ir.Void, l.word(uint32(scope)), l.word(uint32(spv.ScopeDevice)), l.word(everyMemory))
 		return
 	}
 	l.Emit(ir.OpMemoryBarrier, ir.Void, l.word(uint32(spv.ScopeDevice)), l.word(everyMemory))
