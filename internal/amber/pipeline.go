@@ -62,8 +62,11 @@ func (a *amberParser) parsePipeline(derived bool) {
 			a.parseBind(p)
 		case "SUBGROUP":
 			a.parseSubgroup(p)
-		case "SHADER_OPTIMIZATION", "COMPILE_OPTIONS": // they change no result
-			a.wordsToEnd(keyword)
+		case "SHADER_OPTIMIZATION", "COMPILE_OPTIONS":
+			// The passes of spirv-opt are left out, since all but this one keep a shader's meaning.
+			if clamp := "--graphics-robust-access"; slices.Contains(a.wordsToEnd(keyword), clamp) {
+				a.check(skip("it needs spirv-opt to rewrite its shader with %s", clamp))
+			}
 		default:
 			a.fail("%q does not belong in a compute pipeline", keyword)
 		}
