@@ -9,7 +9,6 @@ import (
 	"errors"
 	"fmt"
 	"runtime"
-	"slices"
 
 	"github.com/weft/weft/internal/cpu/execmem"
 	"github.com/weft/weft/internal/cpu/frame"
@@ -19,7 +18,6 @@ import (
 	"github.com/weft/weft/internal/cpu/vectorize"
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/opt"
-	"github.com/weft/weft/internal/spv"
 )
 
 // target is what differs between instruction sets.
@@ -61,7 +59,7 @@ func Compile(m *ir.Module, entry *ir.EntryPoint, options Options) (*Kernel, erro
 	if err := Supported(); err != nil {
 		return nil, err
 	}
-	strict, err := floatControls(m, entry)
+	strict, err := m.FloatControls(entry)
 	if err != nil {
 		return nil, err
 	}
@@ -80,22 +78,6 @@ func Compile(m *ir.Module, entry *ir.EntryPoint, options Options) (*Kernel, erro
 		return nil, err
 	}
 	return newKernel(usual, func() (*program, error) { return c.compile(true) }), nil
-}
-
-// floatControls reports whether the entry point asks for floats as IEEE 754 has them.
-func floatControls(m *ir.Module, entry *ir.EntryPoint) (strict bool, err error) {
-	for _, mode := range entry.Modes {
-		switch mode.Kind {
-		case spv.ExecutionModeDenormFlushToZero, spv.ExecutionModeRoundingModeRTZ:
-			if slices.Contains(mode.Operands, ir.Literal(32)) {
-				return false, m.Func(entry.Func).Errorf(0, "the execution mode %s is not supported", mode.Kind)
-			}
-		case spv.ExecutionModeDenormPreserve, spv.ExecutionModeSignedZeroInfNanPreserve,
-			spv.ExecutionModeRoundingModeRTE, spv.ExecutionModeFPFastMathDefault:
-			strict = true
-		}
-	}
-	return strict, nil
 }
 
 type compiler struct {

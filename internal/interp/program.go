@@ -102,6 +102,9 @@ func New(m *ir.Module, e *ir.EntryPoint) (*Program, error) {
 	if e.Model != spv.ExecutionModelGLCompute {
 		return nil, f.Errorf(0, "entry point %s is a %v shader, and only compute shaders run", e.Name, e.Model)
 	}
+	if _, err := m.FloatControls(e); err != nil {
+		return nil, err
+	}
 	size, known := m.LocalSize(e)
 	if !known {
 		return nil, f.Errorf(0, "entry point %s has no fixed workgroup size", e.Name)
