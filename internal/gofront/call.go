@@ -156,6 +156,9 @@ func (c *compiler) call(e *ast.CallExpr) []value {
 	callee := c.newFrame(fn, typeArgs, name.Pos())
 	args = append(args, c.callArguments(callee, fn.Origin().Signature(), operands, e)...)
 	c.at(name.Pos())
+	if c.isIntrinsic(callee, fn) {
+		return c.intrinsic(fn, args)
+	}
 	if callee.decl.node.(*ast.FuncDecl).Body == nil {
 		return c.primitive(fn, args)
 	}
@@ -247,7 +250,7 @@ func (c *compiler) newFrame(fn *types.Func, typeArgs []types.Type, at token.Pos)
 		panic(refusal{})
 	}
 	f := &frame{instance: instance{context: c.loader.context}, caller: c.frame, decl: d, builtIn: d.file.pkg.builtIn}
-	if d.node.(*ast.FuncDecl).Body == nil && !isPrimitive(fn, d) {
+	if d.node.(*ast.FuncDecl).Body == nil && !isPrimitive(fn, d) && !c.isIntrinsic(f, fn) {
 		panic(c.refusef(at, "%s", whyNoBody(fn, d)))
 	}
 	signature := fn.Origin().Signature()

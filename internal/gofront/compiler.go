@@ -25,6 +25,7 @@ type compiler struct {
 	info   *types.Info
 	shapes *shapes
 	entry  *gokernel.Entry
+	effect *effectDecl // nil in a kernel
 	host   *ir.Host
 	ssa    *ssa.Builder[ir.Value]
 	tables map[*types.Var]*place

@@ -187,7 +187,7 @@ func (c *compiler) address(e ast.Expr) value {
 // backing makes the memory for a literal that is pointed to or sliced.
 func (c *compiler) backing(t types.Type, v value, at token.Pos) *place {
 	s := c.shapeOf(t, at)
-	if name := c.tableName(); name != "" {
+	if name := c.tableName(); name != "" || c.isCurveLiteral(t) {
 		if whole := c.pack(s, v); c.ConstOf(whole) != 0 {
 			return c.constantRoot(name, t, s, whole)
 		}

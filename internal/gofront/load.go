@@ -83,8 +83,10 @@ func (l *loader) errorf(at token.Pos, format string, args ...any) {
 	l.errors = append(l.errors, Error{l.fset.Position(at), fmt.Sprintf(format, args...)})
 }
 
-// loadKernels finds the kernels, and type-checks all that they may need.
-func (l *loader) loadKernels() []kernelDecl {
+func (l *loader) loadKernels() []kernelDecl { return l.loadFrom(l.findKernels) }
+
+// loadFrom finds the kernels or the effects, and type-checks all that they may need.
+func (l *loader) loadFrom(find func(*file) []kernelDecl) []kernelDecl {
 	root := &pkg{path: l.source.Path}
 	l.packages[root.path] = root
 	if l.parse(root, l.source.Files, parser.ParseComments); len(l.errors) > 0 {
@@ -93,7 +95,7 @@ func (l *loader) loadKernels() []kernelDecl {
 	var kernels []kernelDecl
 	for i, f := range root.files {
 		if l.source.Only == "" || l.source.Only == l.source.Files[i].Name {
-			kernels = append(kernels, l.findKernels(f)...)
+			kernels = append(kernels, find(f)...)
 		}
 	}
 	for _, k := range kernels {

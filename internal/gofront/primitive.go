@@ -58,6 +58,8 @@ func whyNoBody(fn *types.Func, d *decl) string {
 	switch d.file.pkg.path {
 	case lanePath:
 		return fmt.Sprintf("%s is for the host: call it before or after the launch", fn.Name())
+	case fxPath:
+		return fmt.Sprintf("%s is for particle effects, and not for a kernel or the initializer of a table", fn.Name())
 	case "math/bits":
 		return fmt.Sprintf("bits.%s needs 64 bits: use bits.%s32", fn.Name(), strings.TrimSuffix(fn.Name(), "64"))
 	}

@@ -1,6 +1,6 @@
 package gofront
 
-// The packages that are built in: lane, and the parts of the standard library that a kernel can use.
+// The packages that are built in: lane, fx, and the parts of the standard library that a kernel can use.
 
 import (
 	"embed"
@@ -11,7 +11,8 @@ import (
 	"strings"
 
 	"github.com/weft/weft/internal/lanehook"
-	_ "github.com/weft/weft/lane" // sets lanehook.Source
+	_ "github.com/weft/weft/lane"        // sets lanehook.Source
+	_ "github.com/weft/weft/particle/fx" // and lanehook.EffectSource
 )
 
 const lanePath = "github.com/weft/weft/lane"
@@ -31,6 +32,8 @@ func builtInFiles(importPath string) []File {
 	switch importPath {
 	case lanePath:
 		return embedded(lanehook.Source, "*.go", "lane")
+	case fxPath:
+		return append(embedded(lanehook.EffectSource, "*.go", "fx"), embedded(standard, "std/fx.txt", "")...)
 	case "math", "math/bits", "cmp", "image/color":
 		return embedded(standard, "std/"+path.Base(importPath)+".txt", "")
 	}

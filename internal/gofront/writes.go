@@ -135,7 +135,7 @@ func (w *writeFinder) callMethod(a alias, selector *ast.SelectorExpr) {
 	}
 	receiver := method.(*types.Func).Signature().Recv().Type()
 	switch {
-	case !holdsPointer(receiver):
+	case !holdsPointer(receiver), fxName(receiver) != "": // a curve is only read
 	case len(path) == 1 && types.IsInterface(receiver):
 		w.escape(a)
 	default:

@@ -34,4 +34,7 @@ var (
 	// Source holds the files of package lane that declare what kernels use.
 	// lane/source.go says which of them are compiled and which only give signatures.
 	Source fs.FS
+
+	// EffectSource is likewise the files of package fx, which sets it.
+	EffectSource fs.FS
 )
