@@ -46,7 +46,7 @@ type tester struct {
 }
 
 func (t *tester) files(ctx context.Context, stdout io.Writer, paths []string) (failed error) {
-	if err := t.checkDevice(); err != nil {
+	if err := t.openDevice(); err != nil {
 		return err
 	}
 	for _, path := range paths {

@@ -43,7 +43,7 @@ type checker struct {
 }
 
 func (c *checker) files(ctx context.Context, paths []string) error {
-	if err := c.checkDevice(); err != nil {
+	if err := c.openDevice(); err != nil {
 		return err
 	}
 	for _, path := range paths {

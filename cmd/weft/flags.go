@@ -14,12 +14,13 @@ import (
 
 	"github.com/weft/weft"
 	"github.com/weft/weft/internal/bufferfile"
+	"github.com/weft/weft/vulkan"
 )
 
 // compileFlags are shared by every command that compiles.
 type compileFlags struct {
 	weft.Options
-	wantsVulkan bool
+	vulkan *vulkan.Options // of a device that is yet to be opened
 }
 
 // jobFlags are shared by run and bench.
@@ -52,7 +53,7 @@ type saveFlag struct {
 }
 
 func (f *compileFlags) register(cmd *cobra.Command) {
-	cmd.Flags().Func("device", "run on `cpu|interp|vulkan` (default cpu)", f.setDevice)
+	cmd.Flags().Func("device", "run on `cpu|interp|vulkan` (default cpu); vulkan:N or vulkan:NAME picks one that weft devices lists", f.setDevice)
 	cmd.Flags().Func("math", "use `exact|fast` floating-point math (default exact)", f.setMath)
 }
 
@@ -85,26 +86,6 @@ func (f *jobFlags) checkArgs(_ *cobra.Command, args []string) error {
 		return errors.New("say how much to run, with --size or --groups")
 	case f.launch.Groups != nil && f.launch.Size != nil:
 		return errors.New("give --size or --groups, not both")
-	}
-	return nil
-}
-
-func (f *compileFlags) setDevice(name string) error {
-	switch f.wantsVulkan = name == "vulkan"; name {
-	case "cpu":
-		f.Device = weft.CPU
-	case "interp":
-		f.Device = weft.Interpreter
-	case "vulkan":
-	default:
-		return errors.New("it has to be cpu, interp or vulkan")
-	}
-	return nil
-}
-
-func (f *compileFlags) checkDevice() error {
-	if f.wantsVulkan {
-		return errors.New("the vulkan device is not available in this version: use --device cpu or --device interp")
 	}
 	return nil
 }

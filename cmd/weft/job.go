@@ -30,7 +30,7 @@ type job struct {
 
 // newJob does all that can fail before a run. The caller closes the kernel.
 func newJob(ctx context.Context, flags *jobFlags, path string, stderr io.Writer) (*job, error) {
-	if err := flags.checkDevice(); err != nil {
+	if err := flags.openDevice(); err != nil {
 		return nil, err
 	}
 	in, err := readInput(ctx, path)
@@ -146,9 +146,7 @@ func (j *job) run(ctx context.Context) (time.Duration, error) {
 	for _, t := range j.gathered {
 		t.reset()
 	}
-	start := time.Now()
-	err := j.kernel.Run(ctx, j.launch, j.args...)
-	took := time.Since(start)
+	took, err := j.timedRun(ctx)
 	if errors.Is(err, context.DeadlineExceeded) {
 		err = fmt.Errorf("timed out: the run was stopped after the --timeout of %v", j.timeout)
 	}

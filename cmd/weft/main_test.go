@@ -279,7 +279,7 @@ func TestBadInputTouchesNoOutput(t *testing.T) {
 		saxpy + " --spec 4=1":                                 "no specialization constant has the ID 4",
 		saxpy + " --entry other":                              `is named "other"`,
 		saxpy + " --size 4294967297":                          "32 bits",
-		saxpy + " --device vulkan":                            "not available in this version",
+		saxpy + " --device vulkan:absent":                     "no Vulkan device is available",
 		saxpy + " --save 2=z.bin":                             "z.bin: cannot save buffer 2 there, since no --buffer gives it",
 		saxpy + " --save 1=z.png":                             "z.png: cannot save buffer 1 there: the buffer has no width and height",
 		saxpy + " --save 1=absent/z":                          "absent/z: cannot write it",
