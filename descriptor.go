@@ -112,6 +112,9 @@ func (p *param) describe(d *descriptor, arg *Arg) (err error) {
 	case arg.handle == nil:
 		d.image, err = arg.image.texels()
 	}
+	if err == nil && arg.class == classImage {
+		err = p.checkImage(d.image.Shape)
+	}
 	return err
 }
 

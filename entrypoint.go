@@ -44,6 +44,8 @@ type Binding struct {
 	// Type is the layout of a buffer, a struct, and nil for other kinds. Its Size is the
 	// least that holds every field. A shorter buffer is safe, and reads as zero past its end.
 	Type *Type
+	// Image is the type of an image or a texel buffer, and nil for other kinds.
+	Image *ImageType
 }
 
 // BindingKind is what Vulkan calls a descriptor type: one of the constants, or

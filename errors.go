@@ -14,7 +14,8 @@ import (
 // outside the buffers, but what they hold is unspecified.
 type FaultError struct {
 	// Kind is "index", "slice" (a bound of a slice expression), "divide", "overflow", "shift",
-	// "address" (a buffer device address that leads nowhere, which the message gives) or "panic".
+	// "address" (a buffer device address that leads nowhere, which the message gives), "image" (an image
+	// or a sampler does not allow what the kernel does with it) or "panic".
 	Kind       string
 	File       string
 	Line       int      // 0 in SPIR-V that has no line information
@@ -39,6 +40,8 @@ func newFaultError(f *launch.Fault, cause error) *FaultError {
 		e.Kind = "divide"
 	case launch.FaultOverflow:
 		e.Kind = "overflow"
+	case launch.FaultImage:
+		e.Kind = "image"
 	case launch.FaultShift:
 		e.Kind = "shift"
 	case launch.FaultAddress:

@@ -107,6 +107,7 @@ func (r *reflector) binding(g ir.Global) Binding {
 	switch storage := r.Storage(g); {
 	case storage == spv.StorageClassUniformConstant:
 		b.Kind, b.ReadOnly = r.opaqueKind(info)
+		b.Image = imageTypeOf(r.Module, t)
 	case storage == spv.StorageClassUniform && !info.Has(spv.DecorationBufferBlock):
 		b.Kind, b.ReadOnly = UniformBuffer, true
 	default:

@@ -1,6 +1,10 @@
 package launch
 
-import "fmt"
+import (
+	"fmt"
+
+	"github.com/weft/weft/internal/texel"
+)
 
 // FaultKind says which rule a kernel broke. The numbers are part of stored modules.
 type FaultKind uint32
@@ -15,6 +19,7 @@ const (
 	FaultShift         FaultKind = 6 // the negative count
 	FaultPanic         FaultKind = 7 // nothing
 	FaultAddress       FaultKind = 8 // the low and the high word of a buffer device address
+	FaultImage         FaultKind = 9 // a texel.Misuse
 )
 
 // Fault is the error of a run in which a check failed: the first to fail in the
@@ -73,6 +78,8 @@ func (f *Fault) Cause() string {
 		return "an int or a uint does not fit in 32 bits"
 	case FaultAddress:
 		return fmt.Sprintf("address %#x is misaligned, or outside the memory that was given", uint64(f.B)<<32|uint64(f.A))
+	case FaultImage:
+		return texel.Misuse(f.A).String()
 	case FaultShift:
 		return fmt.Sprintf("negative shift count %d", int32(f.A))
 	}

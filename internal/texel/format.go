@@ -153,20 +153,19 @@ var Formats = [...]Info{
 
 var noFormat Info
 
+var byNumber = func() (table [D32F + 1]*Info) {
+	for i := range Formats {
+		table[Formats[i].Format] = &Formats[i]
+	}
+	return table
+}()
+
 // Info describes the format. It is all zero for a number that is none.
 func (f Format) Info() *Info {
-	low, high := 0, len(Formats)
-	for low < high {
-		switch middle := (low + high) / 2; {
-		case Formats[middle].Format == f:
-			return &Formats[middle]
-		case Formats[middle].Format < f:
-			low = middle + 1
-		default:
-			high = middle
-		}
+	if f >= Format(len(byNumber)) || byNumber[f] == nil {
+		return &noFormat
 	}
-	return &noFormat
+	return byNumber[f]
 }
 
 // Valid reports whether f is in the table.
