@@ -26,6 +26,22 @@ type Job struct {
 	Seed, Step uint32
 }
 
+// Check panics unless the job has all that a function of the effect may touch. Executors
+// call it first, so that a mistake of the host's fails alike in all of them.
+func (j *Job) Check(f Function, columns int) {
+	ok := 0 <= j.From && j.From <= j.To && j.To <= min(len(j.Age), len(j.ID), len(j.Killed)) &&
+		len(j.Columns) == columns && (j.Emitter == nil || j.To <= len(j.Emitter))
+	for _, column := range j.Columns {
+		ok = ok && j.To <= len(column)
+	}
+	for _, column := range &j.Birth {
+		ok = ok && (f != Spawn || column == nil || j.To-j.From <= len(column))
+	}
+	if !ok {
+		panic("vm: the slices of a job do not cover its particles")
+	}
+}
+
 // Executor is a program that is ready to run. It is safe for concurrent use.
 type Executor interface {
 	// NewRunner returns the working memory of one thread.
@@ -37,6 +53,6 @@ type Executor interface {
 // Runner runs one job at a time, and allocates nothing. Several may work on
 // one pool at once, if their ranges do not overlap.
 type Runner interface {
-	// Run panics if a slice of the job is too short.
+	// Run panics if [Job.Check] does.
 	Run(f Function, job *Job)
 }

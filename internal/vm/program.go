@@ -125,6 +125,17 @@ func (d *Declarations) RowWord(parameter int) int {
 	return word
 }
 
+// RowWordOf returns the word of an emitter's row that an intrinsic reads, if it reads one.
+func (d *Declarations) RowWordOf(in Intrinsic) (word int, found bool) {
+	switch {
+	case in.Op == OpParameter:
+		return d.RowWord(in.Index) + in.Lane, true
+	case in.Op == OpBuiltIn && BuiltIn(in.Index).InRow():
+		return BuiltIn(in.Index).Info().Word + in.Lane, true
+	}
+	return 0, false
+}
+
 // RowWords is the length of an emitter's row: its built-ins, and then its parameters.
 func (d *Declarations) RowWords() int { return d.RowWord(len(d.Parameters)) }
 

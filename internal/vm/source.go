@@ -30,6 +30,14 @@ type Intrinsic struct {
 // Unnumbered is the index of a random draw that has yet to get its number.
 const Unnumbered = MaxDraws
 
+// StartsAsZero reports whether the intrinsic reads something that is zero whenever the function starts.
+func (in Intrinsic) StartsAsZero(f Function) bool {
+	if f == Spawn {
+		return in.Op == OpLoad || in.Op == OpBuiltIn && BuiltIn(in.Index) == Age
+	}
+	return in.Op == OpBuiltIn && BuiltIn(in.Index).AtBirth()
+}
+
 // Emit appends the intrinsic.
 func (in Intrinsic) Emit(b *ir.Builder, args ...ir.Value) ir.Value {
 	foreign := ir.Foreign{
