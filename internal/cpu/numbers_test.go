@@ -132,6 +132,30 @@ func TestIntegerDots(t *testing.T) {
 	}
 }
 
+func TestFormulas(t *testing.T) {
+	needBackEnd(t)
+	const halves = "%f: vec2<f16> = bitcast %v\n%g: vec2<f16> = bitcast %w\n"
+	const ofThree = `%%r: u32 = foreign OpExtInst "SPV_AMD_shader_trinary_minmax" %d(_ _ _) %%v, %%w, 7u`
+	// As halves, the words are (1.5, -2) and (4, 3).
+	const v, w = 0xc0003e00, 0x42004400
+	for body, want := range map[string]uint32{
+		halves + "%s: f32 = foreign OpFDot2MixAcc32VALVE(_ _ _) %f, %g, 0.25\n%r: u32 = bitcast %s":   math.Float32bits(0.25),
+		halves + "%s: f16 = foreign OpFDot2MixAcc16VALVE(_ _ _) %f, %f, f16(0.75)\n%r: u32 = ftou %s": 7,
+		"%t = ine %v, %w\nforeign OpAssumeTrueKHR(_) %t\n%r: u32 = foreign OpExpectKHR(_ _) %v, 1u":   v,
+		halves + "%s: vec2<f16> = foreign OpFmaKHR(_ _ _) %f, %g, %f\n%r: u32 = bitcast %s":           0xc8004780,
+		fmt.Sprintf(ofThree, 2): 7, fmt.Sprintf(ofThree, 3): v, fmt.Sprintf(ofThree, 5): v,
+		fmt.Sprintf(ofThree, 6): w, fmt.Sprintf(ofThree, 8): w, fmt.Sprintf(ofThree, 9): 7,
+	} {
+		text := kernelText(1, "%v = load %b\n%w = load %c\n"+body+"\nstore %a, %r\nreturn")
+		d := dispatchOf(1, bytesOf(0), bytesOf(v), bytesOf(w))
+		compiled, err := runGuarded(mustCompile(t, text, cpu.Options{Check: true}), *d, true)
+		interpreted, other := interpret(parse(t, text), *d, cpu.Options{})
+		if err != nil || other != nil || wordAt(compiled[0], 0) != want || wordAt(interpreted[0], 0) != want {
+			t.Errorf("%s\ngave %x (%v) and on the interpreter %x (%v), not %#x", body, compiled, err, interpreted, other, want)
+		}
+	}
+}
+
 // atomicsOn lists the atomics that a type has, through %p.
 func atomicsOn(t ir.Type) []string {
 	all := []string{"atomicload %p, 1u, 0u", "atomicstore %p, 1u, 0u, %v", "atomicexchange %p, 1u, 0u, %v"}

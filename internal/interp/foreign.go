@@ -58,6 +58,11 @@ func (d *decoder) ownInstruction(s *step, args []ir.Type) func(*machine, *invoca
 			return (*machine).integerDot
 		}
 	}
+	if formula := s.fn.Formula(s.value); formula != nil && !d.probing { // a probe must not assume one order of rounding
+		return func(m *machine, in *invocation, s *step) {
+			formula(m.evaluator.Machine, m.gather(in, s), m.leaves(in, s.out))
+		}
+	}
 	return nil
 }
 

@@ -8,7 +8,7 @@ import (
 	"github.com/weft/weft/internal/spv"
 )
 
-// numberInstruction lowers a dot product or a float atomic, and reports whether v is one.
+// numberInstruction lowers a dot product, a float atomic or what has a formula, and reports whether v is such.
 func (l *lowering) numberInstruction(v ir.Value, in ir.Inst) bool {
 	switch args := l.source.Args(v); l.source.Module.Foreign(in.Imm).Opcode {
 	case spv.OpSDot, spv.OpSDotAccSat:
@@ -24,7 +24,22 @@ func (l *lowering) numberInstruction(v ir.Value, in ir.Inst) bool {
 	case spv.OpAtomicFMaxEXT:
 		l.leaves[v] = l.floatAtomic(ir.OpNMax, in, args)
 	default:
+		return l.byFormula(v, in)
+	}
+	return true
+}
+
+func (l *lowering) byFormula(v ir.Value, in ir.Inst) bool {
+	formula := l.source.Formula(v)
+	if formula == nil {
 		return false
+	}
+	var args []ir.Argument
+	for _, a := range l.source.Args(v) {
+		args = append(args, ir.Argument{Type: l.source.Type(a), Leaves: l.leavesOf(a)})
+	}
+	if l.leaves[v] = make([]ir.Leaf, l.source.Module.Leaves(in.Type)); l.err == nil {
+		formula(l.machine(), args, l.leaves[v])
 	}
 	return true
 }

@@ -206,6 +206,8 @@ const (
 	Vblendps
 	Vpblendd
 	Vinsertps   // S128 only
+	Vpinsrb     // S128 and memory only
+	Vpinsrw     // S128 and memory only
 	Vpinsrd     // S128 only; from memory or a general register
 	Vinsertf128 // S256 only
 	Vperm2f128  // S256 only

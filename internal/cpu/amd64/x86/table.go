@@ -248,6 +248,8 @@ var rows = [numOps]row{
 	Vblendps:    {name: "vblendps", forms: formVecImm, sizes: vectorSizes, space: p660F3A, opcode: 0x0c},
 	Vpblendd:    {name: "vpblendd", forms: formVecImm, sizes: vectorSizes, space: p660F3A, opcode: 0x02},
 	Vinsertps:   {name: "vinsertps", forms: formVecImm, sizes: S128, space: p660F3A, opcode: 0x21},
+	Vpinsrb:     {name: "vpinsrb", forms: formVecImm, sizes: S128, space: p660F3A, opcode: 0x20, flags: memoryOnly},
+	Vpinsrw:     {name: "vpinsrw", forms: formVecImm, sizes: S128, space: p660F, opcode: 0xc4, flags: memoryOnly},
 	Vpinsrd:     {name: "vpinsrd", forms: formVecImm, sizes: S128, space: p660F3A, opcode: 0x22, flags: generalRM},
 	Vinsertf128: {name: "vinsertf128", forms: formVecImm, sizes: S256, space: p660F3A, opcode: 0x18},
 	Vperm2f128:  {name: "vperm2f128", forms: formVecImm, sizes: S256, space: p660F3A, opcode: 0x06},
