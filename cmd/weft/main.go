@@ -1,4 +1,4 @@
-// Weft runs SPIR-V compute shaders as SIMD machine code. "weft help" lists its commands.
+// Weft compiles and runs data-parallel kernels. "weft help" lists its commands.
 package main
 
 import (
@@ -8,10 +8,13 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"runtime"
+	"runtime/debug"
 	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 )
 
 // The exit statuses.
@@ -28,11 +31,12 @@ func main() {
 	os.Exit(execute(ctx, os.Args[1:], os.Stdout, os.Stderr))
 }
 
-// execute runs a command line and returns its exit status.
-func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
+func rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "weft",
-		Short: "Run SPIR-V compute shaders as SIMD machine code on every core, and optimize shaders of any stage",
+		Short: "Run kernels in Go or SPIR-V as SIMD machine code or on a GPU, optimize shaders, and compile particle effects",
+
+		Version: version(),
 
 		SilenceErrors: true,
 		SilenceUsage:  true,
@@ -45,6 +49,13 @@ func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 			return err
 		}
 	}
+	offerChoices(root)
+	return root
+}
+
+// execute runs a command line and returns its exit status.
+func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
+	root := rootCommand()
 	root.SetArgs(withGoSpelling(args)) // for nil, cobra would read os.Args
 	root.SetOut(stdout)
 	root.SetErr(stderr)
@@ -66,6 +77,27 @@ func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		report(stderr, err)
 	}
 	return exitFailed
+}
+
+// offerChoices lets a shell complete the value of each flag whose help lists its choices, as `a|b`.
+func offerChoices(cmd *cobra.Command) {
+	cmd.Flags().VisitAll(func(flag *pflag.Flag) {
+		if value, _ := pflag.UnquoteUsage(flag); strings.Contains(value, "|") {
+			_ = cmd.RegisterFlagCompletionFunc(flag.Name, cobra.FixedCompletions(strings.Split(value, "|"), cobra.ShellCompDirectiveNoFileComp))
+		}
+	})
+	for _, child := range cmd.Commands() {
+		offerChoices(child)
+	}
+}
+
+// version is the one that the go command stamped: a tag, or else the time and the hash of a commit.
+func version() string {
+	release := "(unknown)"
+	if info, found := debug.ReadBuildInfo(); found {
+		release = info.Main.Version
+	}
+	return fmt.Sprintf("%s %s %s/%s", release, runtime.Version(), runtime.GOOS, runtime.GOARCH)
 }
 
 // failure marks an error of the work itself. Any other error is one of usage.

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"os"
 	"runtime/debug"
 
 	"github.com/spf13/cobra"
@@ -110,29 +109,12 @@ func inputLabel(input string) string {
 
 var inputBuffers scratch.Pool[bytes.Buffer]
 
-// readFile is os.ReadFile into a buffer, which it empties first.
-func readFile(path string, buffer *bytes.Buffer) ([]byte, error) {
-	const usualSize = 64 << 10
-	file, err := os.Open(path) //nolint:gosec // the user names it
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = file.Close() }()
-	buffer.Reset()
-	buffer.Grow(usualSize)
-	_, err = buffer.ReadFrom(file)
-	return buffer.Bytes(), err
-}
-
 // read returns an input's SPIR-V, which may lie in buffer.
 func (o *optimizer) read(ctx context.Context, input string, buffer *bytes.Buffer) (binary []byte, err error) {
-	switch {
-	case input == standardStream:
-		binary, err = io.ReadAll(o.stdin)
-	case shaderfile.IsGLSL(input):
-		binary, err = shaderfile.Read(ctx, input)
-	default:
-		binary, err = readFile(input, buffer)
+	if input == standardStream {
+		binary, err = shaderfile.ReadFrom(ctx, "", o.stdin, buffer)
+	} else {
+		binary, err = shaderfile.ReadInto(ctx, input, buffer)
 	}
 	if err != nil || o.env.name == "" {
 		return binary, err

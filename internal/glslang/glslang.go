@@ -29,11 +29,11 @@ func Find() (string, error) {
 // CompileFile compiles a shader whose extension, such as .comp, gives its stage.
 // The module is for Vulkan 1.1, which has subgroup operations, and has line
 // information. An error is one line that begins with the file's name.
-func CompileFile(ctx context.Context, path string) ([]byte, error) {
+func CompileFile(ctx context.Context, path string, flags ...string) ([]byte, error) {
 	if _, err := os.Stat(path); err != nil {
 		return nil, err
 	}
-	return compile(ctx, "", path, []string{"-g"})
+	return compile(ctx, "", path, append(flags, "-g"))
 }
 
 // CompileSource is like [CompileFile] for text that stands for the file name.

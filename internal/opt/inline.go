@@ -20,7 +20,7 @@ import (
 
 const (
 	// inlineLimit is how many instructions inlining may add to a module. Past it is an error.
-	inlineLimit = 1 << 21
+	inlineLimit = 1 << 19
 	// inlineBudget is how many it adds for TargetSPIRV by choice. Past it, calls stay.
 	inlineBudget = 1 << 18
 )

@@ -19,6 +19,9 @@ func Read(data []byte) (*ir.Module, error) {
 	if err == nil {
 		err = ir.Verify(m)
 	}
+	if err == nil {
+		err = m.CheckNesting()
+	}
 	if fault, found := errors.AsType[*ir.Error](err); found { // it may quote the module's names
 		fault.Place, fault.Cause = oneLine(fault.Place), oneLine(fault.Cause)
 	}

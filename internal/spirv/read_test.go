@@ -106,7 +106,7 @@ func TestBadInputIsExplained(t *testing.T) {
 		"the file is empty":                             {},
 		"looks like GLSL":                               []byte("#version 450\nvoid main() {}\n"),
 		"looks like SPIR-V assembly":                    []byte("OpCapability Shader\n"),
-		"does not begin with the magic number":          []byte("\x89PNG\r\n"),
+		"does not begin with the magic number":          []byte("\x00\x01\x02\x03"),
 		"word 2: the module is truncated":               good[:10],
 		"OpIAdd: the module is truncated":               good[:4*add+8],
 		"OpFunction: the function has no OpFunctionEnd": good[:len(good)-4],
@@ -162,7 +162,7 @@ func TestVariableOfVoidIsNoFault(t *testing.T) {
 
 func TestHugeIDsCostNoMemory(t *testing.T) {
 	module := shader(t, "", "%sum = OpIAdd %int %one %two\nOpReturn")
-	module = withWord(withWord(module, 3, 1<<32-1), find(module, spv.OpIAdd)+2, 1<<32-2)
+	module = withWord(withWord(module, 3, spirv.MaxBound), find(module, spv.OpIAdd)+2, spirv.MaxBound-1)
 	var before, after runtime.MemStats
 	runtime.ReadMemStats(&before)
 	m := read(t, module)

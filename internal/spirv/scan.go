@@ -4,15 +4,11 @@ package spirv
 // where each id is defined. Later steps can then visit instructions in any order.
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/binary"
 	"errors"
 	"fmt"
-	"math"
-	"math/bits"
 	"slices"
-	"unicode/utf8"
 
 	"github.com/weft/weft/internal/scratch"
 	"github.com/weft/weft/internal/spv"
@@ -24,6 +20,16 @@ const (
 	version1_4  = 0x10400
 	version1_6  = 0x10600
 )
+
+// The limits of a module.
+const (
+	MaxBytes = 32 << 20
+	// MaxBound is four times what the specification has every consumer take.
+	MaxBound = 1 << 24
+)
+
+// ErrTooLarge refuses a file of more than [MaxBytes].
+var ErrTooLarge = errors.New("the file is larger than 32 MiB, which is the most for a module")
 
 // id is SPIR-V's name for a result.
 type id = uint32
@@ -63,18 +69,16 @@ func decodeWords(data []byte, room []uint32) ([]uint32, []byte, error) {
 	if len(data) == 0 {
 		return nil, nil, errors.New("not SPIR-V: the file is empty")
 	}
-	var magic uint32
-	if len(data) >= 4 {
-		magic = binary.LittleEndian.Uint32(data)
-	}
-	switch {
-	case magic != spv.Magic && bits.ReverseBytes32(magic) != spv.Magic:
-		return nil, nil, fmt.Errorf("not SPIR-V: %s", guessFormat(data))
+	switch kind := Identify(data); {
+	case kind == "":
+		return nil, nil, errors.New("not SPIR-V: it does not begin with the magic number 0x07230203")
+	case kind != Binary:
+		return nil, nil, fmt.Errorf("not SPIR-V: it looks like %s", kind)
+	case len(data) > MaxBytes:
+		return nil, nil, ErrTooLarge
 	case len(data)%4 != 0 || len(data) < 4*headerWords:
 		return nil, nil, fmt.Errorf("word %d: the module is truncated after %d bytes", len(data)/4, len(data))
-	case len(data) > math.MaxInt32:
-		return nil, nil, errors.New("the module is larger than 2 GiB")
-	case magic != spv.Magic:
+	case binary.LittleEndian.Uint32(data) != spv.Magic:
 		data = slices.Clone(data)
 		for word := range slices.Chunk(data, 4) {
 			slices.Reverse(word)
@@ -87,24 +91,15 @@ func decodeWords(data []byte, room []uint32) ([]uint32, []byte, error) {
 	return words, data, nil
 }
 
-func guessFormat(data []byte) string {
-	has := func(text string) bool { return bytes.Contains(data, []byte(text)) }
-	switch {
-	case has("\x00") || !utf8.Valid(data):
-	case has("OpCapability") || has("; SPIR-V"):
-		return "it looks like SPIR-V assembly, which spirv-as assembles"
-	case has("#version") || has("void main"):
-		return "it looks like GLSL or other shader source, which glslang compiles"
-	}
-	return "it does not begin with the magic number 0x07230203"
-}
-
 // scan checks that the instructions tile the module, and lists the definitions.
 func (r *reader) scan() {
 	if version := r.words[1]; version&0xff0000ff != 0 || version < version1_0 {
 		failModule(1, "%#x is no version of SPIR-V", version)
 	} else if version > version1_6 {
 		panic(abort{&UnknownError{1, fmt.Sprintf("SPIR-V %d.%d", version>>16, version>>8&0xff)}})
+	}
+	if bound := r.words[3]; bound > MaxBound {
+		failModule(3, "the bound of the module's ids is %d, and %d is the most: spirv-opt --compact-ids lowers it", bound, MaxBound)
 	}
 	var firstUnknown uint32
 	r.defs = slices.Grow(r.defs, len(r.words)/4)
