@@ -26,6 +26,7 @@ type placeKey struct {
 	size    uint32 // of a flat access, in bytes; otherwise 0
 	index   linearIndex
 	address ir.Address
+	chosen  ir.Value // names the buffer, if the address does not
 }
 
 type placeInfo struct {
@@ -51,7 +52,7 @@ func (mem *Memory) Accessed(v ir.Value) Place {
 }
 
 func (mem *Memory) flatPlace(v ir.Value, t ir.Type) Place {
-	key := placeKey{size: uint32(t.Bits() / 8), index: mem.linear(mem.f.Arg(v, 0)), address: mem.f.Address(v)}
+	key := placeKey{size: uint32(t.Bits() / 8), index: mem.linear(mem.f.Arg(v, 0)), address: mem.f.Address(v), chosen: mem.f.ChosenBuffer(v)}
 	if t == ir.Bool { // no wider than a word
 		key.size = 4
 	}
@@ -88,7 +89,7 @@ func (mem *Memory) find(key *placeKey) *Place {
 	const golden = 0x9e3779b97f4a7c15
 	var hash uint64
 	for _, word := range [...]uint64{
-		uint64(key.parent)<<32 | uint64(key.index.value), key.index.scale, key.index.offset,
+		(uint64(key.parent)^uint64(key.chosen))<<32 | uint64(key.index.value), key.index.scale, key.index.offset,
 		uint64(key.address.Buffer)<<32 | uint64(key.address.Offset),
 	} {
 		hash = (hash ^ word) * golden
@@ -245,7 +246,7 @@ func (mem *Memory) MayAlias(p, q Place) bool {
 
 func (mem *Memory) flatOverlap(a, b *placeInfo) bool {
 	const small = 1 << 30 // keeps the sums below from overflowing
-	if a.address.Buffer != b.address.Buffer || a.index.value != b.index.value || a.index.scale != b.index.scale ||
+	if a.address.Buffer != b.address.Buffer || a.chosen != b.chosen || a.index.value != b.index.value || a.index.scale != b.index.scale ||
 		a.address.Scale >= small || b.address.Scale >= small || (a.index.offset|b.index.offset)>>32 != 0 {
 		return true
 	}

@@ -4,7 +4,6 @@ package cpu
 
 import (
 	"encoding/binary"
-	"fmt"
 	"math/bits"
 	"slices"
 	"sort"
@@ -76,26 +75,4 @@ func pushedRegion(d *launch.Dispatch, offset uint32) int {
 	copy(word[:], d.Push[min(uint64(offset), uint64(len(d.Push))):])
 	address := binary.LittleEndian.Uint64(word[:])
 	return sort.Search(len(d.Regions), func(i int) bool { return d.Regions[i].Address > address })
-}
-
-// checkLists refuses memory that the accesses through the directory could not reach all of, or not atomically.
-func (p *program) checkLists(d *launch.Dispatch) error {
-	for _, list := range p.layout.NarrowLists {
-		for _, b := range d.Elements(list) {
-			if uint64(len(b.Data)) > launch.MaxNarrowBufferBytes {
-				return fmt.Errorf("element %d at binding %d of set %d has 8- or 16-bit values, so it may have at most %d bytes",
-					b.Element, b.Binding, b.Set, launch.MaxNarrowBufferBytes)
-			}
-		}
-	}
-	needs := p.layout.Regions
-	for _, r := range d.Regions {
-		if needs.MaxBytes != 0 && uint64(len(r.Data)) > needs.MaxBytes {
-			return fmt.Errorf("the memory at address %#x may have at most %d bytes for this kernel", r.Address, needs.MaxBytes)
-		}
-		if needs.Alignment != 0 && len(r.Data) > 0 && uintptr(unsafe.Pointer(&r.Data[0]))%uintptr(needs.Alignment) != 0 {
-			return fmt.Errorf("the kernel has atomics, so the slice at address %#x must start at a multiple of %d bytes", r.Address, needs.Alignment)
-		}
-	}
-	return nil
 }

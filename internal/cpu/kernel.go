@@ -99,17 +99,7 @@ func (k *Kernel) Run(ctx context.Context, d *launch.Dispatch) error {
 	}
 	defer k.release()
 	p := k.usual
-	for _, buffer := range p.layout.Buffers {
-		if buffer.Narrow && uint64(len(d.Data(buffer.Slot))) > launch.MaxNarrowBufferBytes {
-			return fmt.Errorf("the buffer at binding %d of set %d has 8- or 16-bit values, so it may have at most %d bytes",
-				buffer.Slot.Binding, buffer.Slot.Set, launch.MaxNarrowBufferBytes)
-		}
-		if data := d.Data(buffer.Slot); buffer.WideAtomics && len(data) >= 8 && uintptr(unsafe.Pointer(&data[0]))%8 != 0 {
-			return fmt.Errorf("the buffer at binding %d of set %d has 64-bit atomics, so it must start at a multiple of 8 bytes, as a []uint64 does",
-				buffer.Slot.Binding, buffer.Slot.Set)
-		}
-	}
-	if err := p.checkLists(d); err != nil {
+	if err := p.checkMemory(d); err != nil {
 		return err
 	}
 	if !p.suits(d) {
@@ -119,6 +109,53 @@ func (k *Kernel) Run(ctx context.Context, d *launch.Dispatch) error {
 		}
 	}
 	return p.run(ctx, d)
+}
+
+// checkMemory refuses memory that the code could not reach all of, or not atomically.
+func (p *program) checkMemory(d *launch.Dispatch) error {
+	for _, buffer := range p.layout.Buffers {
+		if err := checkBuffer(buffer, d.Data(buffer.Slot)); err != nil {
+			return err
+		}
+	}
+	for _, array := range p.layout.Arrays {
+		for _, element := range d.Elements(array.Slot) {
+			if err := checkBuffer(array, element.Data); err != nil {
+				return err
+			}
+		}
+	}
+	needs, limit := p.layout.Regions, uint64(launch.MaxBufferBytes)
+	if needs.Narrow {
+		limit = launch.MaxNarrowBufferBytes
+	}
+	for _, region := range d.Regions {
+		if uint64(len(region.Data)) > limit {
+			return fmt.Errorf("the memory at address %#x may have at most %d bytes for this kernel", region.Address, limit)
+		}
+		if needs.Alignment != 0 && isMisaligned(region.Data, needs.Alignment) {
+			return fmt.Errorf("the kernel has %d-bit atomics, so the slice at address %#x must start at a multiple of %d bytes",
+				8*needs.Alignment, region.Address, needs.Alignment)
+		}
+	}
+	return nil
+}
+
+func checkBuffer(buffer frame.Buffer, data []byte) error {
+	if buffer.Narrow && uint64(len(data)) > launch.MaxNarrowBufferBytes {
+		return fmt.Errorf("the buffer at binding %d of set %d has 8- or 16-bit values, so it may have at most %d bytes",
+			buffer.Slot.Binding, buffer.Slot.Set, launch.MaxNarrowBufferBytes)
+	}
+	if buffer.WideAtomics && isMisaligned(data, 8) {
+		return fmt.Errorf("the buffer at binding %d of set %d has 64-bit atomics, so it must start at a multiple of 8 bytes, as a []uint64 does",
+			buffer.Slot.Binding, buffer.Slot.Set)
+	}
+	return nil
+}
+
+// isMisaligned reports whether data holds scalars of a size, and does not start at a multiple of it.
+func isMisaligned(data []byte, size uint32) bool {
+	return len(data) >= int(size) && uintptr(unsafe.Pointer(&data[0]))%uintptr(size) != 0
 }
 
 // suits reports whether the buffers are as code that is not ragged assumes.

@@ -52,8 +52,6 @@ func TestRefusals(t *testing.T) {
 		"variable image: images": moduleText("type Image = foreign OpTypeImage(type f32 1 0 0 0 2 1)\n"+
 			"global @image: ptr<UniformConstant, Image> [DescriptorSet 0, Binding 1]", alone,
 			"%i = load @image\n%s: vec2<u32> = foreign OpImageQuerySize %i\n%r = extract %s, 0"),
-		"variable other: arrays of descriptors": moduleText("type Other = struct {u32 [offset 0]} [Block]\n"+
-			"global @other: ptr<StorageBuffer, array<Other, 2>> [DescriptorSet 0, Binding 1]", alone, "%q = access @other, %x, 0\n%r = load %q"),
 		"variable other: the buffer has no binding": moduleText(strings.Split(otherBuffer("array<u32, stride 4> [offset 0]"), " [Desc")[0], alone, loadOther),
 		"multiple of 4 bytes":                       moduleText(otherBuffer("array<u32, stride 6> [offset 0]"), alone, loadOther),
 		"stride of 0 bytes":                         moduleText(otherBuffer("array<u32> [offset 0]"), alone, loadOther),

@@ -87,8 +87,11 @@ func (m *machine) stray(in *invocation, p pointer, t ir.Type, index ir.Leaf, sig
 	if p.region == nullRegion {
 		return p, true
 	}
-	length, bounded := m.module.NumParts(t)
+	length, bounded := m.length(p, t)
 	stride := uint64(m.module.Type(t).Stride)
+	if m.module.Kind(t) == ir.KindVector {
+		stride = LeafBytes(m.module.Elem(t))
+	}
 	r := &m.regions[p.region]
 	if !bounded && r.descriptors {
 		length = r.count / descriptorsIn(m.module, m.module.Elem(t))

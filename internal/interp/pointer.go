@@ -101,11 +101,19 @@ func (p *pointer) enter(m *ir.Module, member *ir.Member) {
 	p.matrixStride, p.rowMajor = member.MatrixStride, member.RowMajor && m.Kind(innermost(m, member.Type)) == ir.KindMatrix
 }
 
+// length counts the parts of the t that p points to, unless only the end of its memory limits them.
+func (c *code) length(p pointer, t ir.Type) (n uint64, bounded bool) {
+	if last := &c.regions[p.region].last; p.wraps || t == last.Type && p.offset == uint64(last.Offset) {
+		return 0, false
+	}
+	return c.module.NumParts(t)
+}
+
 // part points to part i of the composite of type t that p points to.
 func (c *code) part(p pointer, t ir.Type, i uint64) pointer {
 	m := c.module
 	info := m.Type(t)
-	if n, bounded := m.NumParts(t); p.region == nullRegion || bounded && i >= n && !p.wraps {
+	if n, bounded := c.length(p, t); p.region == nullRegion || bounded && i >= n {
 		return pointer{}
 	}
 	if c.regions[p.region].descriptors {

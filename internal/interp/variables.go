@@ -20,6 +20,8 @@ type region struct {
 	descriptors bool // it is an array of them, whose elements are other regions
 	first       int  // of those
 	count       uint64
+
+	last ir.Member // of a buffer, if it is an array or a vector: it reaches to the buffer's end
 }
 
 // HasExplicitLayout reports whether the offsets in a storage class count bytes, not leaves.
@@ -94,6 +96,7 @@ func (d *decoder) global(g ir.Global) operand {
 			d.checkGlobal(g)
 			r.readOnly, r.variable = isReadOnly(d.module, g), int(g)
 			r.descriptors = r.explicit && d.module.Kind(t) != ir.KindStruct && d.module.Kind(innermost(d.module, t)) == ir.KindStruct
+			r.last = openMember(d.module, g)
 			r.explicit = r.explicit || d.module.IsSharedBlock(g)
 		}
 		if d.regions = append(d.regions, r); len(d.regions) > maxRegions {
@@ -103,6 +106,17 @@ func (d *decoder) global(g ir.Global) operand {
 	d.pointerTo[g] = operand{info.Type, uint32(len(d.constants)), 1, true}
 	d.constants = append(d.constants, p.leaf(info.Type))
 	return d.pointerTo[g]
+}
+
+// openMember returns the last member of a buffer if an index may run past its length, and otherwise an empty one.
+func openMember(m *ir.Module, g ir.Global) ir.Member {
+	members := m.Type(innermost(m, m.Elem(m.Global(g).Type))).Members
+	if storage := m.Storage(g); len(members) > 0 && (storage == spv.StorageClassStorageBuffer || storage == spv.StorageClassUniform) {
+		if last := members[len(members)-1]; m.Kind(last.Type) == ir.KindArray || m.Kind(last.Type) == ir.KindVector {
+			return last
+		}
+	}
+	return ir.Member{}
 }
 
 func isReadOnly(m *ir.Module, g ir.Global) bool {

@@ -190,14 +190,18 @@ func (r *pointerRewriter) carryAccess(v ir.Value) pointerParts {
 	base, path := r.Arg(v, 0), r.shapes.pathOf(v)
 	from := r.partsOf(base)
 	p := pointerParts{selector: r.number(pointerNull), indices: slices.Clone(from.indices)}
-	if last := len(p.indices) - 1; r.Op(v) == ir.OpForeign && last >= 0 {
+	if last := len(p.indices) - 1; r.Op(v) == ir.OpForeign && last >= 0 && !r.shapes.staysPut(v) {
 		p.indices[last] = r.Emit(ir.OpIAdd, r.shapes.indexType, p.indices[last], r.widen(r.Arg(v, 1), ir.OpSConvert))
 	}
 	t := r.Module.Elem(r.Type(base))
 	for _, index := range path {
 		member, _ := r.ScalarBits(index)
 		if r.shapes.isOpen(t, index) {
-			p.indices = append(p.indices, r.widen(index, ir.OpUConvert))
+			extend := ir.OpUConvert
+			if r.Type(index).IsSigned() {
+				extend = ir.OpSConvert
+			}
+			p.indices = append(p.indices, r.widen(index, extend))
 		}
 		t = r.Module.Part(t, uint32(member))
 	}

@@ -170,7 +170,7 @@ func (s *pointerShapes) update(v ir.Value) bool {
 		facts.merged, facts.stuck = facts.merged || from.merged, facts.stuck || from.stuck
 		for _, shape := range from.shapes {
 			facts.shapes = append(facts.shapes, s.extend(shape, v))
-			facts.stuck = facts.stuck || s.Op(v) == ir.OpForeign && !s.canStep(shape, s.Type(source))
+			facts.stuck = facts.stuck || s.Op(v) == ir.OpForeign && !s.staysPut(v) && !s.canStep(shape, s.Type(source))
 		}
 	}
 	slices.Sort(facts.shapes)
@@ -178,6 +178,12 @@ func (s *pointerShapes) update(v ir.Value) bool {
 		facts.stuck, facts.shapes = true, nil
 	}
 	return len(facts.shapes) != len(before.shapes) || facts.merged != before.merged || facts.stuck != before.stuck
+}
+
+// staysPut reports whether the step v is by no elements, which any pointer can take.
+func (s *pointerShapes) staysPut(v ir.Value) bool {
+	elements, constant := s.ScalarBits(s.Arg(v, 1))
+	return constant && elements == 0
 }
 
 // canStep reports whether stepping a pointer of type t is the same as adding to the last index of its shape.
@@ -233,6 +239,7 @@ func (s *pointerShapes) extend(shape pointerShape, v ir.Value) pointerShape {
 	return shape
 }
 
+// markCarried also picks the type of the open indices, which is signed where a step may make one negative.
 func (s *pointerShapes) markCarried(stack []ir.Value) {
 	for len(stack) > 0 {
 		v := stack[len(stack)-1]
@@ -241,9 +248,11 @@ func (s *pointerShapes) markCarried(stack []ir.Value) {
 		}
 		s.facts[v].carried, stack = true, append(stack, s.sources(v)...)
 		s.flags |= s.Flags(v) & ir.NonUniform
+		width := s.indexType.Bits()
 		if slices.ContainsFunc(s.Args(v), func(arg ir.Value) bool { return s.Type(arg).IsInt() && s.Type(arg).Bits() == 64 }) {
-			s.indexType = ir.U64
+			width = 64
 		}
+		s.indexType = ir.IntType(width, s.indexType.IsSigned() || s.Target == TargetCPU && s.isStep(v))
 	}
 }
 

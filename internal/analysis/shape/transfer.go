@@ -40,6 +40,9 @@ func (r *Result) transfer(v ir.Value, b ir.Block) Shape {
 		return r.acrossLanes(v, b)
 	case ir.OpLoadAt, ir.OpAtomicAt:
 		kind, index, cond := Strided, r.At(f.Arg(v, 0), b), r.At(f.Arg(v, 1), b)
+		if buffer := f.ChosenBuffer(v); buffer != 0 {
+			cond = merge(cond, r.At(buffer, b))
+		}
 		if index.Kind == Uniform && cond.Kind == Uniform {
 			kind = Uniform
 		}

@@ -167,10 +167,10 @@ func OrderedBits(x uint32) uint32 { return x ^ uint32(int32(x)>>31)>>1 }
 // Length asks for the number of whole elements in a buffer.
 type Length struct{ Buffer, Offset, Stride uint32 }
 
-// RegionNeeds is what the accesses through device addresses ask of every region. Zero asks nothing.
+// RegionNeeds is what the accesses through device addresses ask of every region.
 type RegionNeeds struct {
-	MaxBytes  uint64
-	Alignment uint32 // of its data, for atomics
+	Narrow    bool   // some have 8 or 16 bits
+	Alignment uint32 // of its data, for atomics; or 0
 }
 
 // Needs is what a lowered kernel asks of the runtime.
@@ -182,8 +182,8 @@ type Needs struct {
 	Streams      []Stream
 	Buffers      []Buffer
 	Lengths      []Length
-	Lists        []List        // a RegionList precedes every PushedRegion
-	NarrowLists  []launch.Slot // the BufferLists that have accesses of 8 or 16 bits
+	Lists        []List   // a RegionList precedes every PushedRegion
+	Arrays       []Buffer // what is asked of each element of a BufferList
 	Regions      RegionNeeds
 	Tables       []uint32
 	PushBytes    uint32

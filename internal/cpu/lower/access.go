@@ -6,7 +6,6 @@ package lower
 import (
 	"slices"
 
-	"github.com/weft/weft/internal/cpu/frame"
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/launch"
 )
@@ -22,6 +21,7 @@ const (
 type place struct {
 	ir.Address
 	index, valid ir.Value
+	entry        ir.Value // of the directory, if the buffer is chosen at run time
 }
 
 // eachScalar visits the scalars that p points to, in the order of their leaves.
@@ -31,6 +31,7 @@ func (l *lowering) eachScalar(p pointer, visit func(pointer)) {
 		return
 	}
 	if !m.IsComposite(p.pointee) {
+		p.pointee = l.plain(p.pointee)
 		visit(p)
 		return
 	}
@@ -53,7 +54,7 @@ func (l *lowering) locate(p pointer) (at place, found bool) {
 	if p.outside || p.offset >= launch.MaxBufferBytes {
 		return at, false
 	}
-	at = place{Address: ir.Address{Space: p.space, Buffer: p.buffer}, index: l.word(0), valid: p.valid}
+	at = place{Address: ir.Address{Space: p.space, Buffer: p.buffer}, index: l.word(0), valid: p.valid, entry: p.entry}
 	if p.decorated && sizeOf(p.pointee) < 4 {
 		at.Narrow = uint8(sizeOf(p.pointee))
 	}
@@ -65,7 +66,7 @@ func (l *lowering) locate(p pointer) (at place, found bool) {
 		l.fail("a %d-bit value in a buffer is not at a multiple of %d bytes", 8*size, size)
 	}
 	// One index keeps its own stride. Otherwise the index counts scalars.
-	all := p.offset >= maxOffset || p.space == ir.SpaceBuffer && l.Ragged
+	all := p.offset >= maxOffset || p.space == ir.SpaceBuffer && l.isRagged(p)
 	if at.Scale = size; len(terms) == 1 && !all {
 		at.index, at.Scale = terms[0].index, terms[0].stride
 	} else {
@@ -82,7 +83,7 @@ func (l *lowering) locate(p pointer) (at place, found bool) {
 	}
 	if p.space == ir.SpaceBuffer {
 		l.boundByBuffer(p, &at)
-	} else if p.decorated {
+	} else if p.decorated && p.space == ir.SpaceConstant {
 		l.needPush(p.offset + p.reach + uint64(sizeOf(p.pointee)))
 	}
 	if at.valid == 0 {
@@ -98,11 +99,14 @@ func (l *lowering) needPush(bytes uint64) {
 	l.needs.PushBytes = max(l.needs.PushBytes, uint32(bytes+3)&^3)
 }
 
+// isRagged reports whether nothing is assumed of the size of p's buffer.
+func (l *lowering) isRagged(p pointer) bool { return l.Ragged || p.entry != 0 }
+
 // boundByBuffer keeps an access before the end of its buffer.
 func (l *lowering) boundByBuffer(p pointer, at *place) {
-	buffer, element, size := &l.needs.Buffers[p.buffer], p.element, at.Bytes()
+	buffer, element, size := l.needsOf(p), p.element, at.Bytes()
 	end, limit := p.offset+p.reach+uint64(sizeOf(p.pointee)), uint64(launch.MaxBufferBytes)
-	scalars := frame.Length{Buffer: p.buffer, Offset: sizeOf(p.pointee) - size, Stride: size} // a wide one needs the next word too
+	scalars := func() ir.Value { return l.count(p, sizeOf(p.pointee)-size, size) } // a wide one needs the next word too
 	below := func(index, limit ir.Value) { at.valid = l.both(at.valid, l.op(ir.OpULt, ir.Bool, index, limit)) }
 	if at.Narrow != 0 {
 		if buffer.Narrow, limit = true, launch.MaxNarrowBufferBytes; end > limit {
@@ -112,11 +116,14 @@ func (l *lowering) boundByBuffer(p pointer, at *place) {
 	switch {
 	case element.stride != 0 && end-element.start > uint64(element.stride):
 		l.fail("the elements of a runtime array are larger than its stride of %d bytes", element.stride)
-	case l.Ragged:
+	case l.isRagged(p):
 		if element.stride != 0 { // or else the index of the scalar could wrap
 			below(element.index, l.word(uint32(limit/uint64(element.stride)+1)))
 		}
-		below(at.index, l.length(scalars))
+		below(at.index, scalars())
+	case element.declared > 1: // knowing of that many lets the optimizer drop most checks
+		buffer.MinBytes = max(buffer.MinBytes, element.start+uint64(element.declared)*uint64(element.stride))
+		below(element.index, l.withWord(ir.OpUMax, l.elements(p), element.declared))
 	case element.stride != 0:
 		below(element.index, l.elements(p))
 	default:
@@ -124,8 +131,8 @@ func (l *lowering) boundByBuffer(p pointer, at *place) {
 	}
 	if l.CheckBounds && element.stride != 0 {
 		l.check(element.kind, at.valid, element.index, l.elements(p))
-	} else if l.CheckBounds && l.Ragged {
-		l.check(launch.FaultUnsignedIndex, at.valid, at.index, l.length(scalars))
+	} else if l.CheckBounds && l.isRagged(p) {
+		l.check(launch.FaultUnsignedIndex, at.valid, at.index, scalars())
 	}
 }
 
@@ -138,16 +145,24 @@ func (l *lowering) check(kind launch.FaultKind, cond, a, b ir.Value) {
 
 func (l *lowering) access(op ir.Op, t ir.Type, at place, values ...ir.Value) ir.Value {
 	args := append(append(make([]ir.Value, 0, 4), at.index, at.valid), values...)
+	if at.entry != 0 {
+		at.Buffer, at.Chosen, args = 0, true, append(args, at.entry)
+	}
 	return l.EmitImm(op, t, l.Module.AddAddress(at.Address), args...)
 }
 
-// usable reports whether p may be read, and written if that is asked.
+// usable reports whether p may be read, and written if that is asked. It checks the indices that p has noted.
 func (l *lowering) usable(p pointer, write bool) bool {
 	switch {
 	case p.pointee == ir.Void:
 		l.fail("null and undefined pointers are not supported")
 	case write && p.readOnly:
 		l.fail("it writes to memory that is read-only")
+	case p.choosing:
+		l.fail("an array of descriptors is loaded or stored as a whole")
+	}
+	for _, b := range p.bounds {
+		l.check(b.kind, l.test(b.order, b.index, b.length), b.index, b.length)
 	}
 	return l.err == nil
 }
@@ -157,6 +172,9 @@ func (l *lowering) load(p pointer) []ir.Leaf {
 		return nil
 	}
 	leaves, next := l.newLeaves(p.pointee), 0
+	if p.isAddress() {
+		return l.throughAddress(p, func(_ int, at place, t ir.Type) ir.Leaf { return l.loadAt(at, t) })
+	}
 	l.eachScalar(p, func(scalar pointer) {
 		leaves[next] = l.loadScalar(scalar)
 		next++
@@ -215,11 +233,21 @@ func (l *lowering) store(p pointer, value ir.Value) {
 		l.clear(p)
 		return
 	}
+	if m.Kind(p.pointee) == ir.KindPointer && !m.IsAddress(p.pointee) {
+		l.fail("%s are not supported", describe(m, p.pointee))
+	}
 	l.storeLeaves(p, l.leavesOf(value))
 }
 
 func (l *lowering) storeLeaves(p pointer, leaves []ir.Leaf) {
 	if !l.usable(p, true) {
+		return
+	}
+	if p.isAddress() {
+		l.throughAddress(p, func(i int, at place, _ ir.Type) ir.Leaf {
+			l.storeAt(at, leaves[i])
+			return ir.Leaf{}
+		})
 		return
 	}
 	l.eachScalar(p, func(scalar pointer) {
@@ -254,7 +282,7 @@ func (l *lowering) clear(p pointer) {
 	p.pointee = ir.U32
 	if words > maxUnrolledClear {
 		l.repeat(words, func(index ir.Value) {
-			p.terms = append(p.terms[:len(p.terms):len(p.terms)], term{index, 4})
+			p.terms = append(p.terms[:len(p.terms):len(p.terms)], term{index: index, stride: 4})
 			zero(p)
 		})
 		return

@@ -25,7 +25,7 @@ func (l *lowering) floatAtomic(op ir.Op, in ir.Inst, args []ir.Value) []ir.Leaf 
 
 // atomicThrough takes an atomic op, or OpFAdd, OpNMin or OpNMax.
 func (l *lowering) atomicThrough(target ir.Value, op ir.Op, operands []ir.Value) []ir.Leaf {
-	p := l.pointers[target]
+	p := l.pointerOf(target)
 	var values []ir.Leaf
 	for _, operand := range operands {
 		values = append(values, l.leavesOf(operand)...)
@@ -36,12 +36,16 @@ func (l *lowering) atomicThrough(target ir.Value, op ir.Op, operands []ir.Value)
 	if p.builtIn != nil {
 		return l.load(p)
 	}
+	if p.isAddress() {
+		l.needs.Regions.Alignment = max(l.needs.Regions.Alignment, sizeOf(p.pointee))
+		return l.throughAddress(p, func(_ int, at place, t ir.Type) ir.Leaf { return l.atomicAt(at, op, t, values...) })
+	}
 	at, found := l.locate(p)
 	if !found {
 		return []ir.Leaf{l.machine().Const(p.pointee, 0)}
 	}
 	if at.Space == ir.SpaceBuffer && isWide(p.pointee) {
-		l.needs.Buffers[at.Buffer].WideAtomics = true
+		l.needsOf(p).WideAtomics = true
 	}
 	return []ir.Leaf{l.atomicAt(at, op, p.pointee, values...)}
 }

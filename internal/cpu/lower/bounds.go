@@ -10,8 +10,8 @@ import (
 
 // InsertBoundsChecks is the half of [Options.CheckBounds] that precedes the optimizer,
 // which would promote or drop the very accesses that are at fault. It checks each
-// index into something of a fixed size wherever the pointer is put to use, and keeps
-// loads from buffers alive until lowering can check them against their buffer's end.
+// index into an invocation's own variables wherever the pointer is put to use, and keeps
+// accesses to the memory that invocations share alive until lowering can check them.
 func InsertBoundsChecks(m *ir.Module) {
 	for f := range m.Funcs() {
 		for at, info := range f.Blocks() {
@@ -25,14 +25,26 @@ func InsertBoundsChecks(m *ir.Module) {
 						slices.Reverse(args)
 					}
 					for _, a := range args {
-						checkChain(&b, a)
+						if !isCheckedWhenLowered(m, f.Type(a)) {
+							checkChain(&b, a)
+						}
 					}
-					keepLoad(f, v)
+					keepAccess(f, v)
 				}
 				info.Insts = append(info.Insts, v)
 			}
 		}
 	}
+}
+
+// isCheckedWhenLowered reports whether a pointer of type t may be a variable one, or be
+// bounded by its buffer alone. Only lowering sees the whole chain of such a pointer.
+func isCheckedWhenLowered(m *ir.Module, t ir.Type) bool {
+	switch m.Type(t).Storage {
+	case spv.StorageClassStorageBuffer, spv.StorageClassUniform, spv.StorageClassWorkgroup, spv.StorageClassPhysicalStorageBuffer:
+		return true
+	}
+	return false
 }
 
 func checkChain(b *ir.Builder, pointer ir.Value) {
@@ -70,13 +82,12 @@ func checkIndex(b *ir.Builder, index ir.Value, count uint64) {
 	b.EmitImm(ir.OpCheck, ir.Void, ir.Imm(kind), b.Emit(ir.OpULt, ir.Bool, index, length), index, length)
 }
 
-func keepLoad(f *ir.Func, v ir.Value) {
+func keepAccess(f *ir.Func, v ir.Value) {
 	in, m := f.Inst(v), f.Module
-	if in.Op != ir.OpLoad && in.Op != ir.OpCopyMemory {
+	if in.Op != ir.OpLoad && in.Op != ir.OpStore && in.Op != ir.OpCopyMemory {
 		return
 	}
-	source := f.Args(v)[len(f.Args(v))-1]
-	if storage := m.Type(f.Type(source)).Storage; storage == spv.StorageClassStorageBuffer || storage == spv.StorageClassUniform {
+	if slices.ContainsFunc(f.Args(v), func(a ir.Value) bool { return isCheckedWhenLowered(m, f.Type(a)) && (in.Op != ir.OpStore || a == f.Arg(v, 0)) }) {
 		access := m.Access(in.Imm)
 		access.Mask |= spv.MemoryAccessVolatile
 		in.Imm = m.AddAccess(access)

@@ -45,9 +45,11 @@ type lowering struct {
 	spare     []ir.Leaf
 	types     []ir.Type
 	pointers  map[ir.Value]pointer
-	unordered map[ir.Value]bool  // the append buffers whose records do not come in order
-	sizes     map[ir.Type]uint64 // of composites, in words
-	written   []bool             // by global
+	searches  map[searchKey]ir.Value // the entries of the regions that addresses were found in
+	blocks    *pointer               // to what all shared blocks lie over
+	unordered map[ir.Value]bool      // the append buffers whose records do not come in order
+	sizes     map[ir.Type]uint64     // of composites, in words
+	written   []bool                 // by global
 	evaluator ir.Evaluator
 	arguments []ir.Argument
 
@@ -191,24 +193,24 @@ func (l *lowering) instruction(v ir.Value, in ir.Inst) {
 	case op == ir.OpForeign && f.InvolvesSubgroup(v):
 		l.subgroupOperation(v)
 	case op == ir.OpForeign:
-		if f.Effects(v)&ir.DebugOnly == 0 && !l.numberInstruction(v, in) {
+		if f.Effects(v)&ir.DebugOnly == 0 && !l.numberInstruction(v, in) && !l.pointerInstruction(v, in) {
 			l.fail("%s is not supported", f.Module.Foreign(in.Imm))
 		}
-	case f.Module.Kind(in.Type) == ir.KindPointer:
-		l.pointers[v] = l.makePointer(v, in)
+	case f.Module.Kind(in.Type) == ir.KindPointer && (!f.Module.IsAddress(in.Type) || op == ir.OpAccess || op == ir.OpCopy):
+		l.definePointer(v, l.makePointer(v, in))
 	case op == ir.OpPhi:
 		l.leaves[v] = l.newLeaves(in.Type)
 		for i, leaf := range l.leaves[v] {
 			l.leaves[v][i] = l.mapWords(leaf, func(ir.Value) ir.Value { return l.Emit(ir.OpPhi, lowered(leaf.Type)) })
 		}
 	case op == ir.OpLoad:
-		l.leaves[v] = l.load(l.pointers[args[0]])
+		l.leaves[v] = l.load(l.pointerOf(args[0]))
 	case op == ir.OpStore:
-		l.store(l.pointers[args[0]], args[1])
+		l.store(l.pointerOf(args[0]), args[1])
 	case op == ir.OpCopyMemory:
-		l.storeLeaves(l.pointers[args[0]], l.load(l.pointers[args[1]]))
+		l.storeLeaves(l.pointerOf(args[0]), l.load(l.pointerOf(args[1])))
 	case op == ir.OpArrayLength:
-		l.leaves[v] = []ir.Leaf{l.truncate(in.Type, l.extend(l.arrayLength(l.pointers[args[0]], uint32(in.Imm)), false))}
+		l.leaves[v] = []ir.Leaf{l.truncate(in.Type, l.extend(l.arrayLength(l.pointerOf(args[0]), uint32(in.Imm)), false))}
 	case op.IsAtomic():
 		l.leaves[v] = l.atomic(in, args)
 	case op == ir.OpBarrier, op == ir.OpMemoryBarrier:
@@ -266,7 +268,7 @@ func (l *lowering) newLeaves(t ir.Type) []ir.Leaf {
 	leaves := l.spare[:len(l.types):len(l.types)]
 	l.spare = l.spare[len(leaves):]
 	for i, leaf := range l.types {
-		if leaves[i].Type = leaf; lowered(leaf) == ir.Void {
+		if leaves[i].Type = l.plain(leaf); lowered(leaves[i].Type) == ir.Void {
 			l.fail("%s are not supported", describe(m, leaf))
 			return nil
 		}
@@ -279,6 +281,7 @@ func (l *lowering) leavesOf(v ir.Value) []ir.Leaf {
 	if c := l.source.ConstOf(v); c != 0 && l.leaves[v] == nil {
 		l.leaves[v] = l.constLeaves(c)
 	}
+	l.checkPassed(v)
 	return l.leaves[v]
 }
 

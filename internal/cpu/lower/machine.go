@@ -56,13 +56,14 @@ type emitter struct{ l *lowering }
 func (l *lowering) machine() emitter { return emitter{l} }
 
 func (e emitter) Const(t ir.Type, bits uint64) ir.Leaf {
-	if isWide(t) {
+	if t = e.l.plain(t); isWide(t) {
 		return e.l.constantPair(bits).leaf(t)
 	}
 	return ir.Leaf{Type: t, Word: uint64(e.l.constant(lowered(t), bits))}
 }
 
 func (e emitter) Apply(op ir.Op, t ir.Type, a, b, c ir.Leaf) ir.Leaf {
+	t = e.l.plain(t)
 	switch l := e.l; {
 	case op == ir.OpToHalf:
 		return l.halfBits(t, a)

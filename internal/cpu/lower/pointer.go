@@ -16,12 +16,25 @@ import (
 // maxConstantBytes bounds the push constants, and the tables.
 const maxConstantBytes = 1 << 24
 
+// maxDeclared bounds the elements that a buffer is assumed to have because its type says so.
+const maxDeclared = 1 << 24
+
 type pointer struct {
 	pointee  ir.Type
 	space    ir.Space
 	buffer   uint32     // as in ir.Address
 	builtIn  []ir.Value // the words of a built-in input, which has no memory
 	readOnly bool
+
+	root ir.Value // the global that it is in
+	base pair     // or the device address that it starts from
+
+	slot     launch.Slot // of an array of descriptors
+	choosing bool        // it points to such an array, or to a row of one
+	number   ir.Value    // of the descriptor so far
+	entry    ir.Value    // of the directory, if that is no constant; buffer is then a place in Needs.Arrays
+	block    bool        // it points to a whole buffer
+	last     bool        // or to the last member of one
 
 	// Buffers and push constants follow their decorations. Elsewhere each scalar takes one word, or two if it is wide.
 	decorated    bool
@@ -34,41 +47,56 @@ type pointer struct {
 	valid   ir.Value // that each of those is within its length; 0 if there is none
 	outside bool     // a constant index is not
 	element element  // of a runtime array, if its stride is not 0
+	bounds  []bound  // to check when it is used
 }
 
 // term adds index*stride bytes.
 type term struct {
 	index  ir.Value
 	stride uint32
+	signed bool // it matters only for an address
+}
+
+// bound is an index that is a fault unless it is in some order to a length.
+type bound struct {
+	kind          launch.FaultKind
+	order         ir.Op
+	index, length ir.Value
 }
 
 // element is an element of the runtime array that starts at an offset in its buffer.
 type element struct {
 	term
-	start uint64
-	kind  launch.FaultKind
+	start    uint64
+	kind     launch.FaultKind
+	declared uint32 // its length, if it has one that it may run past
 }
 
 func (l *lowering) declareGlobal(v ir.Value) {
 	m, g := l.source.Module, l.source.GlobalOf(v)
 	info := m.Global(g)
-	p := pointer{pointee: m.Elem(info.Type)}
+	p := pointer{pointee: m.Elem(info.Type), root: v, number: l.word(0)}
 	switch storage := m.Storage(g); storage {
 	case spv.StorageClassStorageBuffer, spv.StorageClassUniform:
-		if m.Kind(p.pointee) != ir.KindStruct {
+		block := m.Type(innermost(m, p.pointee))
+		if block.Kind != ir.KindStruct {
 			l.current = l.firstUse(v)
-			l.fail("%s: arrays of descriptors are not supported", nameOf(info))
+			l.fail("%s: a buffer must be a struct, or an array of them", nameOf(info))
 		}
-		p.space, p.buffer, p.decorated = ir.SpaceBuffer, l.bufferFor(info), true
-		p.readOnly = storage == spv.StorageClassUniform && !m.Type(p.pointee).Has(spv.DecorationBufferBlock)
+		p.space, p.slot, p.decorated, p.block = ir.SpaceBuffer, l.slotOf(info), true, true
+		if p.choosing = m.Kind(p.pointee) != ir.KindStruct; !p.choosing {
+			p.buffer = bufferAt(&l.needs.Buffers, p.slot)
+		}
+		p.readOnly = storage == spv.StorageClassUniform && !block.Has(spv.DecorationBufferBlock)
 	case spv.StorageClassPushConstant:
 		p.space, p.buffer, p.decorated, p.readOnly = ir.SpaceConstant, frame.PushPart, true, true
 	case spv.StorageClassWorkgroup:
-		if m.Type(p.pointee).Has(spv.DecorationBlock) && m.Has(spv.CapabilityWorkgroupMemoryExplicitLayoutKHR) {
-			l.fail("%s: explicitly laid out shared memory is not supported", nameOf(info))
-		}
 		if info.Init != 0 && !m.IsZero(info.Init) {
 			l.fail("%s: shared memory can only start as zero", nameOf(info))
+		}
+		if m.IsSharedBlock(g) {
+			p.space, p.offset, p.decorated = ir.SpaceShared, l.sharedBlocks(), true
+			break
 		}
 		p.space, p.offset = ir.SpaceShared, uint64(l.needs.SharedBytes)
 		l.needs.SharedBytes += 4 * l.reserve(p.pointee, l.needs.SharedBytes, launch.MaxSharedBytes, "shared variables")
@@ -93,6 +121,32 @@ func (l *lowering) declareGlobal(v ir.Value) {
 	l.pointers[v] = p
 }
 
+// sharedBlocks returns the offset at which every shared block starts.
+func (l *lowering) sharedBlocks() uint64 {
+	if m := l.source.Module; l.blocks == nil {
+		var bytes uint64
+		for g, info := range m.Globals() {
+			if m.IsSharedBlock(g) {
+				bytes = max(bytes, m.Extent(m.Elem(info.Type), ir.Member{}))
+			}
+		}
+		l.blocks = &pointer{offset: uint64(l.needs.SharedBytes+7) &^ 7}
+		if bytes += l.blocks.offset; bytes > launch.MaxSharedBytes {
+			l.fail("the shared variables take more than %d bytes", launch.MaxSharedBytes)
+		}
+		l.needs.SharedBytes = uint32(min(bytes, launch.MaxSharedBytes)+3) &^ 3
+	}
+	return l.blocks.offset
+}
+
+// innermost strips the arrays from t.
+func innermost(m *ir.Module, t ir.Type) ir.Type {
+	for m.Kind(t) == ir.KindArray || m.Kind(t) == ir.KindRuntimeArray {
+		t = m.Elem(t)
+	}
+	return t
+}
+
 func nameOf(info *ir.GlobalInfo) string {
 	if info.Name == "" {
 		return "a variable"
@@ -109,18 +163,13 @@ func (l *lowering) firstUse(v ir.Value) ir.Value {
 	return 0
 }
 
-func (l *lowering) bufferFor(info *ir.GlobalInfo) uint32 {
+func (l *lowering) slotOf(info *ir.GlobalInfo) launch.Slot {
 	set, _ := info.Word(spv.DecorationDescriptorSet)
 	binding, found := info.Word(spv.DecorationBinding)
 	if !found {
 		l.fail("%s: the buffer has no binding", nameOf(info))
 	}
-	slot := launch.Slot{Set: set, Binding: binding}
-	at := slices.IndexFunc(l.needs.Buffers, func(b frame.Buffer) bool { return b.Slot == slot })
-	if at < 0 {
-		at, l.needs.Buffers = len(l.needs.Buffers), append(l.needs.Buffers, frame.Buffer{Slot: slot})
-	}
-	return uint32(at)
+	return launch.Slot{Set: set, Binding: binding}
 }
 
 // reserve returns the words of a variable, if they fit with the bytes already used.
@@ -140,7 +189,7 @@ func (l *lowering) declarePrivate(t ir.Type, init ir.Const, written bool) pointe
 		p := pointer{pointee: t, space: ir.SpaceConstant, buffer: frame.TablePart, offset: 4 * uint64(len(l.needs.Tables))}
 		if l.reserve(t, uint32(p.offset), maxConstantBytes, "constant tables") > 0 {
 			for _, leaf := range m.AppendLeaves(nil, init) {
-				if l.needs.Tables = append(l.needs.Tables, uint32(leaf.Word)); isWide(leaf.Type) {
+				if l.needs.Tables = append(l.needs.Tables, uint32(leaf.Word)); l.words(leaf.Type) == 2 {
 					l.needs.Tables = append(l.needs.Tables, uint32(leaf.Word>>32))
 				}
 			}
@@ -175,7 +224,7 @@ func (l *lowering) makePointer(v ir.Value, in ir.Inst) pointer {
 		}
 		return p
 	case ir.OpCopy, ir.OpAccess:
-		p := l.pointers[args[0]]
+		p := l.pointerOf(args[0])
 		if p.pointee == ir.Void {
 			break
 		}
@@ -191,6 +240,13 @@ func (l *lowering) makePointer(v ir.Value, in ir.Inst) pointer {
 // follow applies one index of an access chain.
 func (l *lowering) follow(p pointer, index ir.Value) pointer {
 	t, kind := l.source.Type(index), launch.FaultUnsignedIndex
+	m := l.source.Module
+	isStruct := m.Kind(p.pointee) == ir.KindStruct
+	if p.isAddress() && !isStruct {
+		p = l.displaced(p, index, t.IsSigned(), l.stride(p))
+		p.pointee = m.Elem(p.pointee)
+		return p
+	}
 	var word ir.Value
 	bits, known := l.source.ScalarBits(index)
 	switch {
@@ -204,13 +260,32 @@ func (l *lowering) follow(p pointer, index ir.Value) pointer {
 	if t.IsSigned() {
 		kind = launch.FaultIndex
 	}
-	if l.source.Module.Kind(p.pointee) == ir.KindRuntimeArray {
-		p.element.kind = kind
+	bits, known = l.ScalarBits(word)
+	switch count, sized := m.NumParts(p.pointee); {
+	case p.choosing:
+		return l.descriptor(p, word, kind)
+	case isStruct:
+	case !sized, p.last && m.Kind(p.pointee) != ir.KindMatrix && (!known || bits >= count || l.CheckBounds):
+		p.element.kind, p.element.declared = kind, uint32(min(count, maxDeclared))
+		return l.elementOf(p, word)
+	case p.space == ir.SpaceBuffer || p.space == ir.SpaceShared:
+		l.noteBound(&p, kind, word, l.word(uint32(min(count, maxUint32))))
 	}
-	if bits, known = l.ScalarBits(word); known {
+	if known {
 		return l.part(p, uint32(bits))
 	}
 	return l.indexed(p, word)
+}
+
+// noteBound has an index checked where p is used, if bounds are. Faults come in the order of the chain.
+func (l *lowering) noteBound(p *pointer, kind launch.FaultKind, index, length ir.Value) {
+	if !l.CheckBounds {
+		return
+	}
+	if p.bounds = slices.Clip(p.bounds); p.element.stride != 0 { // the buffer may hold a part of the element after its last
+		p.bounds = append(p.bounds, bound{p.element.kind, ir.OpULe, p.element.index, l.elements(*p)})
+	}
+	p.bounds = append(p.bounds, bound{kind, ir.OpULt, index, length})
 }
 
 // stride is the distance between the parts of what p points to, which is no struct.
@@ -228,6 +303,9 @@ func (l *lowering) stride(p pointer) uint32 {
 	default:
 		stride = info.Stride
 	}
+	if stride == 0 && info.Kind == ir.KindMatrix && p.isAddress() {
+		l.fail("a device address of a matrix or of its column is not supported apart from the struct that gives its layout")
+	}
 	if stride == 0 || stride >= 1<<30 {
 		l.fail("an array or a matrix in a buffer has a stride of %d bytes", stride)
 		return 4
@@ -241,12 +319,12 @@ func (l *lowering) part(p pointer, i uint32) pointer {
 	info := m.Type(p.pointee)
 	switch {
 	case info.Kind == ir.KindRuntimeArray:
-		return l.indexed(p, l.word(i))
+		return l.elementOf(p, l.word(i))
 	case info.Kind != ir.KindStruct:
 		if count, _ := m.NumParts(p.pointee); uint64(i) < count {
 			p.offset += uint64(i) * uint64(l.stride(p))
-		} else {
-			p.outside = true
+		} else { // where it would be still counts in a comparison
+			p.offset, p.outside = p.offset+uint64(int32(i))*uint64(l.stride(p)), true
 		}
 	case p.decorated:
 		member := &info.Members[i]
@@ -258,27 +336,31 @@ func (l *lowering) part(p pointer, i uint32) pointer {
 	default:
 		p.offset += 4 * l.wordsBefore(p.pointee, i)
 	}
-	p.pointee = m.Part(p.pointee, i)
+	p.pointee, p.last, p.block = m.Part(p.pointee, i), p.block && int(i) == len(info.Members)-1, false
 	return p
 }
 
-// indexed follows a computed index.
+// indexed follows a computed index into something of a fixed size.
 func (l *lowering) indexed(p pointer, index ir.Value) pointer {
 	m := l.source.Module
-	step := term{index, l.stride(p)}
-	if count, sized := m.NumParts(p.pointee); sized {
-		if p.space == ir.SpaceBuffer { // no later element is in any buffer, and its offset may wrap
-			count = min(count, launch.MaxBufferBytes/uint64(step.stride)+1)
-		}
-		p.valid = l.both(p.valid, l.op(ir.OpULt, ir.Bool, index, l.word(uint32(min(count, maxUint32)))))
-		p.terms, p.reach = append(slices.Clip(p.terms), step), p.reach+(count-1)*uint64(step.stride)
-	} else {
-		if p.space != ir.SpaceBuffer || p.element.stride != 0 || len(p.terms) > 0 || p.offset > maxUint32 {
-			l.fail("a runtime array is not the last member of a buffer")
-		}
-		p.element.term, p.element.start = step, p.offset
+	step := term{index: index, stride: l.stride(p)}
+	count, _ := m.NumParts(p.pointee)
+	if p.space == ir.SpaceBuffer { // no later element is in any buffer, and its offset may wrap
+		count = min(count, launch.MaxBufferBytes/uint64(step.stride)+1)
 	}
-	p.pointee = m.Elem(p.pointee)
+	p.valid = l.both(p.valid, l.op(ir.OpULt, ir.Bool, index, l.word(uint32(min(count, maxUint32)))))
+	p.terms, p.reach = append(slices.Clip(p.terms), step), p.reach+(count-1)*uint64(step.stride)
+	p.pointee, p.last = m.Elem(p.pointee), false
+	return p
+}
+
+// elementOf follows an index into an array or a vector that reaches to the end of its buffer.
+func (l *lowering) elementOf(p pointer, index ir.Value) pointer {
+	if p.space != ir.SpaceBuffer || p.element.stride != 0 || len(p.terms) > 0 || p.offset > maxUint32 {
+		l.fail("a runtime array is not the last member of a buffer")
+	}
+	p.element.term, p.element.start = term{index: index, stride: l.stride(p)}, p.offset
+	p.pointee, p.last = l.source.Module.Elem(p.pointee), false
 	return p
 }
 
@@ -291,12 +373,18 @@ func (l *lowering) both(a, b ir.Value) ir.Value {
 }
 
 func (l *lowering) arrayLength(p pointer, member uint32) ir.Value {
-	return l.elements(l.indexed(l.part(p, member), 0))
+	if p.isAddress() {
+		l.fail("the length of an array behind a device address is not known")
+	}
+	if !l.usable(pointer{pointee: p.pointee}, false) {
+		return l.word(0)
+	}
+	return l.elements(l.elementOf(l.part(p, member), 0))
 }
 
 // elements counts the whole elements of the runtime array that p points into.
 func (l *lowering) elements(p pointer) ir.Value {
-	return l.length(frame.Length{Buffer: p.buffer, Offset: uint32(p.element.start), Stride: p.element.stride})
+	return l.count(p, uint32(p.element.start), p.element.stride)
 }
 
 // length loads a count of elements that the runtime works out.

@@ -61,7 +61,7 @@ func (l *lowering) appendRecord(buffer, value ir.Value) {
 	if !found {
 		return
 	}
-	record, leaves := l.indexed(array, 0), l.leavesOf(value)
+	record, leaves := l.elementOf(array, 0), l.leavesOf(value)
 	stream := frame.Stream{Buffer: array.buffer, Offset: uint32(array.offset), Bytes: record.element.stride, Keyed: l.unordered[buffer]}
 	if stream.Bytes > maxRecordBytes {
 		l.fail("an appended record takes more than %d bytes", maxRecordBytes)

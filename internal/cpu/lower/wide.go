@@ -54,7 +54,7 @@ func (l *lowering) words(t ir.Type) uint64 {
 	m := l.source.Module
 	leaves := m.Leaves(t)
 	switch {
-	case isWide(t):
+	case isWide(l.plain(t)):
 		return 2
 	case !m.IsComposite(t) || leaves == 0 || leaves > maxUint32: // the last is past every limit as it is
 		return leaves

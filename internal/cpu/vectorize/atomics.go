@@ -41,7 +41,7 @@ func (v *vectorizer) atomic(x ir.Value) {
 		return
 	}
 	values := func(k int) (values []mir.Value) {
-		for _, operand := range v.f.Args(x)[2:] {
+		for _, operand := range a.values {
 			values = append(values, v.vector(operand, k))
 		}
 		if a.Atomic == ir.OpAtomicSub {
@@ -59,23 +59,26 @@ func (v *vectorizer) atomic(x ir.Value) {
 // atomicOnPairs passes the high words through the context, so that four registers are enough.
 func (v *vectorizer) atomicOnPairs(a access, action mir.LaneAction, class mir.Class) {
 	var lows, highs parts
-	words := v.f.Args(a.inst)[2:]
+	words := a.values
 	passed := func(i int) Location {
 		return Location{v.Floating(mir.Context, 0), frame.HighsAt + int32(i)*mir.VectorBytes}
 	}
 	for k := range v.Geometry.Vectors {
-		at, indices := v.wordIndices(a, k)
-		args := []mir.Value{at.Pointer, v.lanes(a, k), indices}
-		for i := range len(words) / 2 {
-			low, high := v.vector(words[2*i], k), v.vector(words[2*i+1], k)
-			if a.Atomic == ir.OpAtomicSub { // the negation carries only from a low word of zero
-				low, high = v.vectorOp(ir.OpISub, v.Zero, low), v.vectorOp(ir.OpISub, v.VNot(high), v.vectorOp(ir.OpIEq, low, v.Zero))
+		results := v.inEachBuffer(a, k, func(a access, lanes mir.Value) [2]mir.Value {
+			at, indices := v.wordIndices(a, k)
+			args := []mir.Value{at.Pointer, lanes, indices}
+			for i := range len(words) / 2 {
+				low, high := v.vector(words[2*i], k), v.vector(words[2*i+1], k)
+				if a.Atomic == ir.OpAtomicSub { // the negation carries only from a low word of zero
+					low, high = v.vectorOp(ir.OpISub, v.Zero, low), v.vectorOp(ir.OpISub, v.VNot(high), v.vectorOp(ir.OpIEq, low, v.Zero))
+				}
+				v.on(passed(i), mir.VStore, mir.NoResult, high)
+				args = append(args, low)
 			}
-			v.on(passed(i), mir.VStore, mir.NoResult, high)
-			args = append(args, low)
-		}
-		lows[k] = v.Emit(mir.Inst{Op: mir.EachLane, Class: class, Imm: at.Offset, Aux: int32(action | mir.OnPairs)}, args...)
-		highs[k] = v.VAnd(v.loadVector(passed(0)), args[1])
+			low := v.Emit(mir.Inst{Op: mir.EachLane, Class: class, Imm: at.Offset, Aux: int32(action | mir.OnPairs)}, args...)
+			return [2]mir.Value{low, v.VAnd(v.loadVector(passed(0)), lanes)}
+		})
+		lows[k], highs[k] = results[0], results[1]
 	}
 	v.highs[a.inst] = highs[:]
 	v.defineVectors(a.inst, lows[:])

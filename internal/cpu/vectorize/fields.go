@@ -30,7 +30,8 @@ func (f field) end() int32 { return f.distance + int32(f.Bytes()) }
 // fieldOf reports whether x is a field of the same struct as first.
 func (v *vectorizer) fieldOf(first access, x ir.Value) (field, bool) {
 	a := v.accessOf(x)
-	if a.Space != first.Space || a.Buffer != first.Buffer || a.Scale != first.Scale || a.shape.Kind != shape.Strided || a.shape.Stride != first.shape.Stride {
+	if a.Space != first.Space || a.Buffer != first.Buffer || a.entry != first.entry || a.Scale != first.Scale ||
+		a.shape.Kind != shape.Strided || a.shape.Stride != first.shape.Stride {
 		return field{}, false
 	}
 	step := v.scalar(a.index, 0).add - v.scalar(first.index, 0).add
@@ -128,7 +129,6 @@ func placeRows(fields []field, stride int32) (starts []int32, beyond int32) {
 
 // insideBuffer adds to tests that each vector's buffer goes on for some bytes from its first lane.
 func (v *vectorizer) insideBuffer(tests []mir.Comparison, a access, bytes int32) []mir.Comparison {
-	end := v.Floating(mir.FixedPointer, v.layout.SpanAt(a.Buffer)+8)
 	for k := range v.Geometry.Vectors {
 		at := v.locate(a, k)
 		if k+1 < v.Geometry.Vectors {
@@ -136,7 +136,7 @@ func (v *vectorizer) insideBuffer(tests []mir.Comparison, a access, bytes int32)
 				continue
 			}
 		}
-		test := mir.Comparison{Cond: mir.PointerLe, A: v.advance(at.Pointer, v.Const(at.Offset+bytes), 1), B: end}
+		test := mir.Comparison{Cond: mir.PointerLe, A: v.advance(at.Pointer, v.Const(at.Offset+bytes), 1), B: v.bufferEdge(a, k, true)}
 		if v.shapes.Repeatable(a.inst) && v.expectsAll(a) {
 			v.Guard(test)
 		}

@@ -27,14 +27,25 @@ const maxFolded = 1 << 20
 type access struct {
 	ir.Address
 	inst, index, cond ir.Value
-	shape             shape.Shape // of the index; varying if the condition does not follow it
+	shape             shape.Shape // of the index; varying if the condition or the entry does not follow it
+	values            []ir.Value  // of a store or an atomic
+	entry             ir.Value    // of the directory, if the buffer is chosen
+	agreed            mir.Value   // that entry, while only the lanes that have it are on
 }
 
 func (v *vectorizer) accessOf(x ir.Value) access {
-	a := access{Address: v.f.Address(x), inst: x, index: v.f.Arg(x, 0), cond: v.f.Arg(x, 1)}
+	a := access{Address: v.f.Address(x), inst: x, index: v.f.Arg(x, 0), cond: v.f.Arg(x, 1), values: v.f.Args(x)[2:]}
 	a.shape = v.shape(a.index)
 	if cond := v.shape(a.cond); a.shape.IsScalar() {
 		a.shape.Kind = max(a.shape.Kind, cond.Kind)
+	}
+	if a.entry = v.f.ChosenBuffer(x); a.Chosen {
+		a.values = a.values[:len(a.values)-1]
+		if entry := v.shape(a.entry); entry.IsScalar() {
+			a.shape.Kind = max(a.shape.Kind, entry.Kind)
+		} else {
+			a.shape = shape.Shape{Kind: shape.Varying}
+		}
 	}
 	return a
 }
@@ -47,7 +58,7 @@ func (v *vectorizer) base(a access, k int) (at Location, scale int32) {
 	at, scale = Location{v.Floating(mir.Context, 0), int32(a.Offset)}, int32(a.Scale)
 	switch a.Space {
 	case ir.SpaceBuffer:
-		at.Pointer = v.Floating(mir.FixedPointer, v.layout.SpanAt(a.Buffer))
+		at.Pointer = v.bufferEdge(a, k, false)
 	case ir.SpaceConstant:
 		at.Offset += v.layout.Constant[a.Buffer]
 	case ir.SpaceShared:
@@ -162,6 +173,10 @@ func (v *vectorizer) prefetch(a access) {
 
 func (v *vectorizer) load(rest []ir.Value) {
 	a := v.accessOf(rest[0])
+	if a.Space == ir.SpaceConstant && a.Buffer == frame.DirectoryPart {
+		v.define(a.inst, v.loadDirectory(a))
+		return
+	}
 	if v.shapes.Repeatable(a.inst) {
 		v.assume(a)
 	}
@@ -288,9 +303,11 @@ func (v *vectorizer) gather(a access) []mir.Value {
 		in.Aux = 1
 	}
 	return v.eachVector(func(k int) mir.Value {
-		at, words := v.wordIndices(a, k)
-		in.Imm = at.Offset
-		return v.Emit(in, at.Pointer, v.lanes(a, k), words)
+		return v.inEachBuffer(a, k, func(a access, lanes mir.Value) [2]mir.Value {
+			at, words := v.wordIndices(a, k)
+			in.Imm = at.Offset
+			return [2]mir.Value{v.Emit(in, at.Pointer, lanes, words)}
+		})[0]
 	})
 }
 
@@ -375,12 +392,14 @@ func (v *vectorizer) scatter(a access) {
 
 func (v *vectorizer) eachLane(a access, action mir.LaneAction, class mir.Class, values func(k int) []mir.Value) []mir.Value {
 	return v.eachVector(func(k int) mir.Value {
-		at, words := v.wordIndices(a, k)
-		args := append([]mir.Value{at.Pointer, v.lanes(a, k), words}, values(k)...)
-		full := action + mir.OnBytes*mir.LaneAction(a.Narrow)
-		if args[1] == v.Ones {
-			full |= mir.Unmasked
-		}
-		return v.Emit(mir.Inst{Op: mir.EachLane, Class: class, Imm: at.Offset, Aux: int32(full)}, args...)
+		return v.inEachBuffer(a, k, func(a access, lanes mir.Value) [2]mir.Value {
+			at, words := v.wordIndices(a, k)
+			args := append([]mir.Value{at.Pointer, lanes, words}, values(k)...)
+			full := action + mir.OnBytes*mir.LaneAction(a.Narrow)
+			if args[1] == v.Ones {
+				full |= mir.Unmasked
+			}
+			return [2]mir.Value{v.Emit(mir.Inst{Op: mir.EachLane, Class: class, Imm: at.Offset, Aux: int32(full)}, args...)}
+		})[0]
 	})
 }

@@ -167,6 +167,8 @@ func (p *parser) address(key string, at *ir.Address) bool {
 		if at.Space = ir.Space(space); at.Space == ir.SpaceBuffer || isNumber(p.peek()) {
 			at.Buffer = p.word()
 		}
+	case key == "chosen":
+		at.Chosen = true
 	case key == "scale":
 		at.Scale = p.word()
 	case key == "offset":

@@ -222,6 +222,7 @@ func (p *printer) attributes(in ir.Inst) []string {
 		numbered := at.Space == ir.SpaceBuffer || at.Buffer != 0
 		l.add(numbered, "%s %d", spaceNames[at.Space], at.Buffer)
 		l.add(!numbered, "%s", spaceNames[at.Space])
+		l.add(at.Chosen, "chosen")
 		l.add(at.Scale != 0, "scale %d", at.Scale)
 		l.add(at.Offset != 0, "offset %d", at.Offset)
 		l.add(at.Narrow != 0, "narrow %d", at.Narrow)
