@@ -8,7 +8,6 @@ package cpu
 import (
 	"errors"
 	"fmt"
-	"runtime"
 
 	"github.com/weft/weft/internal/cpu/execmem"
 	"github.com/weft/weft/internal/cpu/frame"
@@ -20,30 +19,15 @@ import (
 	"github.com/weft/weft/internal/opt"
 )
 
-// target is what differs between instruction sets.
-type target interface {
-	vectorize.Target
-	Supported() error
-	Registers() [mir.NumClasses]regalloc.Registers
-	Encode(f *mir.Func, places []regalloc.Place, frames frame.Frames) []byte
-	Call(code uintptr, context *frame.Header) frame.Status
-}
-
 // ErrNoExecutableMemory means that the system will not run generated code.
 var ErrNoExecutableMemory = errors.New("the system refuses executable memory")
-
-// Supported reports why this machine has no back end, if it has none.
-func Supported() error {
-	if host == nil {
-		return fmt.Errorf("there is no machine-code back end for %s", runtime.GOARCH)
-	}
-	return host.Supported()
-}
 
 // Options steer the compiler.
 type Options struct {
 	FastMath    bool
 	CheckBounds bool // an access that is out of bounds is a fault
+	// Target is the instruction set, or nil for this processor's. [Inspect] takes any.
+	Target Target
 
 	// The rest is for tests.
 
@@ -56,9 +40,46 @@ type Options struct {
 
 // Compile makes machine code for an entry point of a specialized module, which it takes over.
 func Compile(m *ir.Module, entry *ir.EntryPoint, options Options) (*Kernel, error) {
-	if err := Supported(); err != nil {
+	if options.Target == nil {
+		options.Target = host
+	}
+	if err := canRun(options.Target); err != nil {
 		return nil, err
 	}
+	c, err := newCompiler(m, entry, options)
+	if err != nil {
+		return nil, err
+	}
+	usual, err := c.load(false)
+	if err != nil {
+		return nil, err
+	}
+	return newKernel(usual, func() (*program, error) { return c.load(true) }), nil
+}
+
+// Listing is one version of a kernel.
+type Listing struct {
+	frame.Geometry
+	Func *mir.Func // after allocation
+	Code []byte
+}
+
+// Inspect compiles as [Compile] does, for the target of the options and on any
+// machine. It returns the versions of the kernel, the main one first, and runs nothing.
+func Inspect(m *ir.Module, entry *ir.EntryPoint, options Options) (versions []Listing, err error) {
+	if options.Target == nil {
+		return nil, errors.New("there is no target to compile for")
+	}
+	options.Observe = func(g frame.Geometry, f *mir.Func, code []byte) { versions = append(versions, Listing{g, f, code}) }
+	c, err := newCompiler(m, entry, options)
+	if err == nil {
+		_, _, err = c.compile(false)
+	}
+	return versions, err
+}
+
+// newCompiler does what is the same for ordinary and for ragged buffers.
+func newCompiler(m *ir.Module, entry *ir.EntryPoint, options Options) (*compiler, error) {
 	strict, err := m.FloatControls(entry)
 	if err != nil {
 		return nil, err
@@ -70,14 +91,7 @@ func Compile(m *ir.Module, entry *ir.EntryPoint, options Options) (*Kernel, erro
 	if c.CheckBounds {
 		lower.InsertBoundsChecks(m)
 	}
-	if err := c.optimize(m, opt.BeforeLowering); err != nil {
-		return nil, err
-	}
-	usual, err := c.compile(false)
-	if err != nil {
-		return nil, err
-	}
-	return newKernel(usual, func() (*program, error) { return c.compile(true) }), nil
+	return c, c.optimize(m, opt.BeforeLowering)
 }
 
 type compiler struct {
@@ -97,34 +111,11 @@ func (c *compiler) optimize(m *ir.Module, list []opt.Step) error {
 	return opt.Run(m, list, options)
 }
 
-// compile makes the code for ordinary buffers, or for ragged ones.
-func (c *compiler) compile(ragged bool) (*program, error) {
-	options := lower.Options{FastMath: c.FastMath, CheckBounds: c.CheckBounds, Ragged: ragged}
-	f, needs, err := lower.Kernel(c.module, c.entry, options)
+// load compiles, and puts the code where it can run.
+func (c *compiler) load(ragged bool) (*program, error) {
+	p, code, err := c.compile(ragged)
 	if err != nil {
 		return nil, err
-	}
-	if err := c.optimize(f.Module, opt.AfterLowering); err != nil {
-		return nil, err
-	}
-	dom, loops, err := lower.Finish(f, options)
-	if err != nil {
-		return nil, err
-	}
-	p := &program{layout: frame.NewLayout(needs)}
-	kernel := &vectorize.Kernel{Func: f, Layout: p.layout, FastMath: c.FastMath, Dom: dom, Loops: loops}
-	if needs.Checks {
-		p.sites = sitesOf(f)
-	}
-	plan := kernel.Plan(c.Vectors)
-	p.unitCost, p.loops = kernel.UnitCost(plan[0]), loops.Len() > 2 // one is over chunks
-	var code []byte
-	for _, g := range plan {
-		v := version{Geometry: g, entry: uintptr(len(code))}
-		if code, v.frames, err = c.encode(code, kernel, g); err != nil {
-			return nil, err
-		}
-		p.versions = append(p.versions, v)
 	}
 	if p.code, err = execmem.Map(code); err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrNoExecutableMemory, err)
@@ -132,9 +123,42 @@ func (c *compiler) compile(ragged bool) (*program, error) {
 	return p, nil
 }
 
+// compile makes the code for ordinary buffers, or for ragged ones.
+func (c *compiler) compile(ragged bool) (*program, []byte, error) {
+	options := lower.Options{FastMath: c.FastMath, CheckBounds: c.CheckBounds, Ragged: ragged}
+	f, needs, err := lower.Kernel(c.module, c.entry, options)
+	if err != nil {
+		return nil, nil, err
+	}
+	if err := c.optimize(f.Module, opt.AfterLowering); err != nil {
+		return nil, nil, err
+	}
+	dom, loops, err := lower.Finish(f, options)
+	if err != nil {
+		return nil, nil, err
+	}
+	p := &program{layout: frame.NewLayout(needs)}
+	kernel := &vectorize.Kernel{Func: f, Layout: p.layout, FastMath: c.FastMath, Dom: dom, Loops: loops}
+	if needs.Checks {
+		p.sites = sitesOf(f)
+	}
+	plan := kernel.Plan(c.Target, c.Vectors)
+	p.unitCost, p.loops = kernel.UnitCost(plan[0]), loops.Len() > 2 // one is over chunks
+	var code []byte
+	for _, g := range plan {
+		v := version{Geometry: g, entry: uintptr(len(code))}
+		if code, v.frames, err = c.encode(code, kernel, g); err != nil {
+			return nil, nil, err
+		}
+		p.versions = append(p.versions, v)
+	}
+	return p, code, nil
+}
+
 // encode appends the code of one version.
 func (c *compiler) encode(code []byte, kernel *vectorize.Kernel, g frame.Geometry) ([]byte, frame.Frames, error) {
-	f, registers := kernel.Vectorize(host, g), host.Registers()
+	f := kernel.Vectorize(c.Target, g)
+	registers := c.Target.Prepare(f)
 	for class := range registers {
 		if free := &registers[class].Free; c.Registers > 0 {
 			*free = (*free)[:min(len(*free), c.Registers)]
@@ -148,7 +172,10 @@ func (c *compiler) encode(code []byte, kernel *vectorize.Kernel, g frame.Geometr
 	if !fits {
 		return nil, frames, kernel.Func.Errorf(0, "the variables of one workgroup take more than %d bytes", frame.MaxWorkerBytes)
 	}
-	encoded := host.Encode(f, allocation.Places, frames)
+	encoded, err := c.Target.Encode(f, allocation.Places, frames)
+	if err != nil {
+		return nil, frames, kernel.Func.Errorf(0, "%v", err)
+	}
 	if c.Observe != nil {
 		c.Observe(g, f, encoded)
 	}

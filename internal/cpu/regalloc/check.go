@@ -18,10 +18,7 @@ import (
 // cell numbers the registers of each class, and then every 8 bytes of the slots.
 type cell int32
 
-const (
-	firstSlotCell  = cell(mir.NumClasses) * maxRegisters
-	cellsPerVector = mir.VectorBytes / scalarBytes
-)
+const firstSlotCell = cell(mir.NumClasses) * maxRegisters
 
 // fact says that a cell holds an original value. A vector's slot is known by its first cell.
 type fact struct {
@@ -162,6 +159,7 @@ func (c *checker) read(v mir.Value) []mir.Value {
 func (c *checker) write(v mir.Value, values ...mir.Value) {
 	at := c.cellOf(v)
 	if at >= firstSlotCell {
+		cellsPerVector := cell(vectorBytes(&c.registers) / scalarBytes)
 		first := at &^ (cellsPerVector - 1)
 		for other := first; other < first+cellsPerVector; other++ {
 			if held := c.holds[other]; other != at && len(held) > 0 && (c.f.Class(v) == mir.Vector || c.f.Class(held[0]) == mir.Vector) {

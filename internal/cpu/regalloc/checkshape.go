@@ -128,7 +128,7 @@ func (c *checker) checkPlaces(v mir.Value) error {
 func (c *checker) checkPlace(v mir.Value, mayBeScratch bool) error {
 	p, registers, size := c.Places[v], &c.registers[c.f.Class(v)], int32(scalarBytes)
 	if c.f.Class(v) == mir.Vector {
-		size = mir.VectorBytes
+		size = vectorBytes(&c.registers)
 	}
 	switch {
 	case c.f.Op(v).IsFloating() != (p.Where == Home):

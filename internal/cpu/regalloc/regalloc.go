@@ -30,6 +30,7 @@
 package regalloc
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/weft/weft/internal/cpu/mir"
@@ -45,6 +46,13 @@ type Registers struct {
 	// registers, and the target may overwrite it in any other instruction, and in a
 	// move between two slots or from a home to a slot.
 	Scratch Reg
+	// Bytes is the size of a vector register, if it is less than [mir.VectorBytes].
+	Bytes int32
+}
+
+// vectorBytes is the size of a vector's slot.
+func vectorBytes(registers *[mir.NumClasses]Registers) int32 {
+	return cmp.Or(registers[mir.Vector].Bytes, mir.VectorBytes)
 }
 
 // Where is the kind of a place.

@@ -75,7 +75,7 @@ func (a *allocator) assignSlots() {
 			s.join(s.root(pair.phi), s.root(pair.arg))
 		}
 	}
-	s.pack(mir.Vector, mir.VectorBytes)
+	s.pack(mir.Vector, vectorBytes(&a.registers))
 	s.pack(mir.Scalar, scalarBytes)
 	for i, w := range s.webs {
 		v, place := &a.values[w.value], Place{Where: InSlot, Offset: s.webs[s.root(int32(i))].offset}

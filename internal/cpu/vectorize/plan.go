@@ -34,7 +34,7 @@ type traits struct {
 // More vectors hide the latency of dependent instructions and share the scalar work,
 // which mostly outweighs their spills. They lose where the lanes go separate ways,
 // and where the code outgrows the core.
-func (k *Kernel) Plan(vectors int) []frame.Geometry {
+func (k *Kernel) Plan(target Target, vectors int) []frame.Geometry {
 	g := frame.Geometry{Vectors: frame.MaxRowVectors, Guessing: !k.Layout.Cooperates}
 	t := k.measure(k.Shapes(g))
 	if k.Layout.Cooperates && !t.diverges {
@@ -46,6 +46,8 @@ func (k *Kernel) Plan(vectors int) []frame.Geometry {
 	if !k.Layout.Cooperates && g.Vectors*t.hottest > hotCode { // barriers would cut the loop into shorter ones
 		g.Vectors = 2
 	}
+	split := target.VectorRegisters() // the parts of a vector hide each other's latency too
+	g.Vectors, t.hottest = max(g.Vectors/split, 1), t.hottest*split
 	for g.Vectors > 1 && (g.Vectors*t.hottest > decodedCode || t.size > hugeCode/4) {
 		g.Vectors /= 2
 	}

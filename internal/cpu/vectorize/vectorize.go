@@ -25,6 +25,8 @@ import (
 // Target selects instructions.
 type Target interface {
 	Ops() []mir.OpInfo
+	// VectorRegisters is the number of registers that one vector takes, and so of instructions for each op.
+	VectorRegisters() int
 	// Vector computes a primitive op on vectors; booleans are masks. Arguments that
 	// the op lacks are 0. If loose is set, it may be as inexact as Vulkan allows, and
 	// the op may also be OpInverseSqrt.
@@ -135,6 +137,7 @@ func (v *vectorizer) instruction(rest []ir.Value) {
 		v.store(rest)
 	case ir.OpAtomicAt:
 		v.atomic(x)
+		v.acquire(x)
 	case ir.OpAtomicHigh:
 		v.defineVectors(x, v.highs[v.f.Arg(x, 0)])
 	case ir.OpNumeric:
@@ -146,11 +149,11 @@ func (v *vectorizer) instruction(rest []ir.Value) {
 	case ir.OpBallot, ir.OpReadLane, ir.OpCombineLanes:
 		v.define(x, v.acrossLanes(x))
 	case ir.OpBarrier: // the lanes of a subgroup run in step anyway
-		if v.Emit(mir.Inst{Op: mir.Fence}); v.chunks() > 1 && !v.f.InvolvesSubgroup(x) {
+		if v.fence(x); v.chunks() > 1 && !v.f.InvolvesSubgroup(x) {
 			v.Emit(mir.Inst{Op: mir.Barrier})
 		}
 	case ir.OpMemoryBarrier:
-		v.Emit(mir.Inst{Op: mir.Fence})
+		v.fence(x)
 	default:
 		v.define(x, v.compute(x))
 	}

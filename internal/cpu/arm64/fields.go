@@ -1,0 +1,48 @@
+package arm64
+
+// Structs go to and from vectors by the structure loads and stores if they have at
+// most four words. Larger ones go by 4x4 transposes in each half, in which row i
+// holds the fields of lanes i and i+4.
+
+import (
+	"github.com/weft/weft/internal/cpu/arm64/a64"
+	"github.com/weft/weft/internal/cpu/mir"
+	"github.com/weft/weft/internal/cpu/vectorize"
+)
+
+// LoadFields loads four adjacent words for each lane.
+func (Target) LoadFields(b *mir.Builder, at vectorize.Location, stride int32) (fields [4]mir.Value) {
+	if words := stride / 4; stride%4 == 0 && words >= 2 && words <= 4 {
+		for i := range int32(len(fields)) {
+			var skipped int32
+			if i >= words { // it is in the next lane's struct
+				skipped = 4 - words
+			}
+			all := b.Emit(mir.Inst{Op: structures, Class: mir.Vector, Imm: at.Offset + 4*skipped, Aux: words}, at.Pointer)
+			fields[i] = b.Emit(mir.Inst{Op: field, Class: mir.Vector, Imm: i - skipped}, all)
+		}
+		return fields
+	}
+	for i := range fields {
+		fields[i] = b.Emit(mir.Inst{Op: loadRows, Class: mir.Vector, Imm: at.Offset + int32(i)*stride, Aux: halfLanes * stride}, at.Pointer)
+	}
+	return selector{b}.transpose(fields)
+}
+
+// StoreFields stores one to four adjacent words for each lane.
+func (Target) StoreFields(b *mir.Builder, at vectorize.Location, stride int32, fields []mir.Value) {
+	if len(fields) < 4 || stride == halfBytes {
+		b.Emit(mir.Inst{Op: storeFields, Imm: at.Offset, Aux: stride}, append([]mir.Value{at.Pointer}, fields...)...)
+		return
+	}
+	for i, row := range (selector{b}).transpose([4]mir.Value(fields)) {
+		b.Emit(mir.Inst{Op: storeRows, Imm: at.Offset + int32(i)*stride, Aux: halfLanes * stride}, at.Pointer, row)
+	}
+}
+
+func (s selector) transpose(in [4]mir.Value) [4]mir.Value {
+	a, b := s.op2(a64.Zip1, in[0], in[1]), s.op2(a64.Zip1, in[2], in[3])
+	c, d := s.op2(a64.Zip2, in[0], in[1]), s.op2(a64.Zip2, in[2], in[3])
+	low, high := a64.Zip1.Double(), a64.Zip2.Double()
+	return [4]mir.Value{s.op2(low, a, b), s.op2(high, a, b), s.op2(low, c, d), s.op2(high, c, d)}
+}

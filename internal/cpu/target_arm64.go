@@ -1,0 +1,5 @@
+package cpu
+
+import "github.com/weft/weft/internal/cpu/arm64"
+
+var host native = arm64.Host()
