@@ -111,6 +111,6 @@
 //	instruction   nocontraction, relaxed, nonuniform, inbounds, nsw, nuw
 //	position      at "file" LINE [COLUMN], until LINE COLUMN, debugsource C, scope C, inlinedat C, word N
 //	load, store   mask Volatile|Aligned, align N, available C, visible C; for a copy, source and then the same
-//	flat access   buffer N, constant, shared or private; scale N, offset N, narrow N, atomic OP
+//	flat access   buffer N, constant, shared or private; scale N, offset N, narrow N, wide, atomic OP
 //	foreign       effects reads writes volatile convergent mayfail allocates debugonly
 package irtext
