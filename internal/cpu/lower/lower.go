@@ -246,10 +246,22 @@ func (l *lowering) barrier(op ir.Op, args []ir.Value) {
 		if spv.Scope(scope) != spv.ScopeSubgroup {
 			scope = uint64(spv.ScopeWorkgroup)
 		}
-		l.Emit(ir.OpBarrier, ir.Void, l.word(uint32(scope)), l.word(uint32(spv.ScopeDevice)), l.word(everyMemory))
+		l.Emit(ir.OpBarrier, ir.Void, l.word(uint32(scope)), l.word(uint32(l.reachOf(args))), l.word(everyMemory))
 		return
 	}
-	l.Emit(ir.OpMemoryBarrier, ir.Void, l.word(uint32(spv.ScopeDevice)), l.word(everyMemory))
+	l.Emit(ir.OpMemoryBarrier, ir.Void, l.word(uint32(l.reachOf(args))), l.word(everyMemory))
+}
+
+// reachOf says whether a barrier orders anything for other workgroups, or only for its own.
+func (l *lowering) reachOf(args []ir.Value) spv.Scope {
+	const common = spv.MemorySemanticsUniformMemory | spv.MemorySemanticsCrossWorkgroupMemory | spv.MemorySemanticsImageMemory
+	scope, scopeKnown := l.source.ScalarBits(args[len(args)-2])
+	semantics, known := l.source.ScalarBits(args[len(args)-1])
+	within := spv.Scope(scope) == spv.ScopeWorkgroup || spv.Scope(scope) == spv.ScopeSubgroup || spv.Scope(scope) == spv.ScopeInvocation
+	if scopeKnown && within || known && spv.MemorySemantics(semantics)&common == 0 {
+		return spv.ScopeWorkgroup
+	}
+	return spv.ScopeDevice
 }
 
 const everyMemory = uint32(spv.MemorySemanticsAcquireRelease | spv.MemorySemanticsUniformMemory | spv.MemorySemanticsWorkgroupMemory)
