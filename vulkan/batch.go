@@ -18,6 +18,10 @@ type Batch struct {
 	gpu   *gpu
 	calls []batchCall
 	times []time.Duration
+
+	// Copies of what Add is given, so that the caller's can stay on its stack.
+	args   []weft.Arg
+	launch weft.Launch
 }
 
 type batchCall struct {
@@ -36,8 +40,6 @@ func (b *Batch) Add(k *weft.Kernel, launch weft.Launch, args ...weft.Arg) error 
 	return b.add(k, launch, args, batchCall{})
 }
 
-var oneGroup = weft.Launch{Groups: []int{1}}
-
 // AddIndirect is like [Batch.Add], but the workgroups along x, y and z are the three elements
 // of counts from start on, as they are when the dispatch begins. A Go kernel runs
 // all their invocations. Nothing checks the counts: keep each within 65,535, which every device allows.
@@ -45,11 +47,14 @@ func (b *Batch) AddIndirect(k *weft.Kernel, counts *Buffer[uint32], start int, a
 	if start < 0 || start > counts.Len()-3 {
 		return fmt.Errorf("3 counts from %d on are not within the buffer's %d elements", start, counts.Len())
 	}
-	return b.add(k, oneGroup, args, batchCall{counts: counts.resident, offset: 4 * uint64(start)})
+	return b.add(k, weft.Launch{Groups: []int{1}}, args, batchCall{counts: counts.resident, offset: 4 * uint64(start)})
 }
 
 func (b *Batch) add(k *weft.Kernel, launch weft.Launch, args []weft.Arg, c batchCall) (err error) {
-	if c.Call, err = lent.Prepare(k, launch, args); err != nil {
+	b.args = append(b.args[:0], args...)
+	b.launch = weft.Launch{Size: append(b.launch.Size[:0], launch.Size...), Groups: append(b.launch.Groups[:0], launch.Groups...), Threads: launch.Threads}
+	c.Call, err = lent.Prepare(k, b.launch, b.args)
+	if clear(b.args); err != nil {
 		return err
 	}
 	p, isOurs := c.Program().(*program)

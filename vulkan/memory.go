@@ -173,6 +173,9 @@ func (l *loan) end() uint64   { return l.start() + uint64(len(l.data)) }
 
 // lend returns the index of a new loan.
 func (s *submission) lend(l loan) int {
+	if len(l.data) == 0 {
+		l.data = nil // which overlaps nothing
+	}
 	s.loans, s.byAddress = append(s.loans, l), append(s.byAddress, len(s.loans))
 	return len(s.loans) - 1
 }

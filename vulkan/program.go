@@ -215,7 +215,7 @@ func (s *shader) invocations() uint64 {
 // requiredSize pins the subgroup size where a shader can tell it, since
 // a driver may otherwise choose one that weft did not report.
 func (g *gpu) requiredSize(s *shader) (uint32, error) {
-	if !s.subgroups || g.info.MinSubgroupSize == g.info.MaxSubgroupSize || !g.Enabled["subgroupSizeControl"] {
+	if !s.subgroups || !g.Enabled["subgroupSizeControl"] || !g.SizeControl.RequiredSubgroupSizeStages.Has(vk.ShaderStageCompute) {
 		return 0, nil
 	}
 	size := uint64(g.subgroupSize)
