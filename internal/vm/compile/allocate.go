@@ -18,7 +18,8 @@ type allocation struct {
 // life is from the instruction that writes a cell to the last that reads it, which may already write the slot again.
 type life struct{ from, to int }
 
-func (l *layout) allocate(order []int32, wideFirst bool) allocation {
+// allocate tries several times. After each, the bundles that ended up highest go first.
+func (l *layout) allocate(order []int32, tries int) (best allocation) {
 	lives := make([]life, len(l.holds))
 	var bundles []*bundle // in order of their first results
 	seen := make([]bool, len(l.bundles))
@@ -35,10 +36,19 @@ func (l *layout) allocate(order []int32, wideFirst bool) allocation {
 			}
 		}
 	}
-	if wideFirst {
-		slices.SortStableFunc(bundles, func(a, b *bundle) int { return b.size - a.size })
+	for try := range tries {
+		a := place(bundles, lives)
+		if a.order = order; try == 0 || a.size < best.size {
+			best = a
+		}
+		low := func(b *bundle) int { return min(a.size-a.slots[b.cells[b.size-1]]-1, 1) }
+		slices.SortStableFunc(bundles, func(x, y *bundle) int { return low(x) - low(y) })
 	}
-	a := allocation{order: order, slots: make([]int, len(l.holds))}
+	return best
+}
+
+func place(bundles []*bundle, lives []life) allocation {
+	a := allocation{slots: make([]int, len(lives))}
 	var taken [][]life // by slot
 	fits := func(b *bundle, start int) bool {
 		for i, c := range b.cells.list() {

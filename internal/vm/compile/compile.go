@@ -27,7 +27,7 @@ import (
 // Options steer the compiler.
 type Options struct {
 	// Direct does not optimize. Each operation on a vector or a scalar, each literal and
-	// each swizzle of several lanes is one instruction, in the order of the source.
+	// each swizzle is one instruction, in the order of the source.
 	Direct bool
 	// FastMath fuses every multiply-add, and allows the optimizer's inexact rules.
 	FastMath bool

@@ -20,7 +20,7 @@ type node struct {
 	// args are one for each source. Of a reduction they are all lanes of the first source, and then of the second.
 	args    []nodeID
 	bits    uint32 // of an OpConstant, which stands for any literal
-	line    uint32
+	line    int32
 	fusable bool // of a product: a sum may take it unrounded
 }
 
@@ -78,7 +78,7 @@ type graphBuilder struct {
 	*graph
 	function vm.Function
 	literals map[uint32]nodeID
-	line     uint32
+	line     int32
 	refused  ir.Op
 }
 
@@ -99,10 +99,10 @@ func graphOf(f *ir.Func, function vm.Function, options Options) (*graph, error) 
 	b := &graphBuilder{graph: &graph{Options: options, nodes: make([]node, 1)}, function: function, literals: map[uint32]nodeID{}}
 	evaluator := ir.Evaluator{Module: f.Module, Machine: b}
 	ranges := analysis.Ranges(f, cfg.Dominators(f), analysis.RangeOptions{})
-	made := make([]nodeID, f.NumValues())
+	made, lines := make([]nodeID, f.NumValues()), map[ir.Position]int32{}
 	for _, v := range f.Block(ir.Entry).Insts {
 		in := f.Inst(v)
-		b.line = f.Module.Position(in.Pos).Line
+		b.line = lineOf(f.Module, lines, in.Pos)
 		var args []nodeID
 		var flat []ir.Argument
 		for _, a := range f.Args(v) {
@@ -129,6 +129,15 @@ func graphOf(f *ir.Func, function vm.Function, options Options) (*graph, error) 
 		}
 	}
 	return b.graph, nil
+}
+
+// lineOf numbers the lines of the source.
+func lineOf(m *ir.Module, lines map[ir.Position]int32, pos ir.Pos) int32 {
+	line := ir.Position{File: m.Position(pos).File, Line: m.Position(pos).Line}
+	if lines[line] == 0 {
+		lines[line] = int32(len(lines) + 1)
+	}
+	return lines[line]
 }
 
 func isExactProduct(a, b analysis.Float) bool {

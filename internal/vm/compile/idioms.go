@@ -29,9 +29,19 @@ func (g *graph) become(n nodeID, op vm.Op, args ...nodeID) {
 	g.nodes[n].Op, g.nodes[n].args = op, args
 }
 
+// mayMatch reports whether an idiom may end at n. A direct lowering takes only what one line
+// spells out, which is how the source's own mix or dot product arrives.
+func (g *graph) mayMatch(n nodeID) bool {
+	return !g.Direct || slices.ContainsFunc(g.nodes[n].args, func(a nodeID) bool { return g.nodes[a].line == g.nodes[n].line }) ||
+		g.op(n) == vm.OpMin || g.op(n) == vm.OpSqrt // a clamp and a length take several lines of package lane
+}
+
 func (g *graph) matchIdioms() {
 	m := g.matcher()
 	for _, n := range g.live() {
+		if !g.mayMatch(n) {
+			continue
+		}
 		switch args := g.nodes[n].args; g.op(n) {
 		case vm.OpSub:
 			if g.op(args[1]) == vm.OpFloor && g.arg(args[1], 0) == args[0] {
@@ -114,7 +124,7 @@ func (g *graph) chooseReductions() {
 
 // reductionAt returns the reduction that n could be, if any.
 func (m matcher) reductionAt(n nodeID) (vm.Op, []nodeID) {
-	if m.uses[n] == 0 {
+	if m.uses[n] == 0 || !m.mayMatch(n) {
 		return 0, nil
 	}
 	op := m.op(n)

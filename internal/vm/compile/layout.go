@@ -11,6 +11,9 @@ import (
 	"github.com/weft/weft/internal/vm"
 )
 
+// recent is how far back a search for a copy or a literal goes.
+const recent = 64
+
 // cell is one slot's worth of a result. The first are those of the nodes, by their numbers; copies follow.
 type cell int32
 
@@ -46,7 +49,9 @@ type layout struct {
 	bundleOf []int32  // by cell
 	holds    []nodeID // by cell
 	costly   []bool   // by the first node of a pack: an operand needed instructions of its own
-	gathered map[[vm.MaxLanes]nodeID]cells
+
+	literalLoads []int             // the instructions that load only literals, for operands that have nothing else
+	swizzles     map[swizzle]cells // those that a direct lowering has made
 }
 
 func (p *packing) layOut() *layout {
@@ -54,7 +59,10 @@ func (p *packing) layOut() *layout {
 	l := &layout{
 		packing: p, insts: make([]inst, 0, len(p.live)), bundles: make([]bundle, 1, len(p.live)+1),
 		bundleOf: make([]int32, len(p.nodes), room), holds: make([]nodeID, len(p.nodes), room),
-		costly: make([]bool, len(p.nodes)), gathered: map[[vm.MaxLanes]nodeID]cells{},
+		costly: make([]bool, len(p.nodes)),
+	}
+	if p.Direct {
+		l.swizzles = map[swizzle]cells{}
 	}
 	var packs [][]nodeID
 	for _, n := range p.live {
@@ -136,7 +144,7 @@ func (l *layout) connect(at int, pack []nodeID) {
 		var reads cells
 		switch {
 		case l.Direct:
-			reads = l.gatherPlainly(lanes, l.insts[at].Op == vm.OpSelect && i == 0)
+			reads = l.gatherPlainly(lanes, l.nodes[pack[0]].line, l.insts[at].Op == vm.OpSelect && i == 0)
 		case l.isLiteral(lanes[0]) && same(lanes):
 			l.insts[at].Sources[first+i] = vm.LiteralOf(l.value(lanes[0]))
 		default:
@@ -155,16 +163,10 @@ func (l *layout) gather(lanes []nodeID) (reads cells) {
 	if len(lanes) == 1 && !l.isLiteral(lanes[0]) {
 		return cells{cell(lanes[0])}
 	}
-	var key [vm.MaxLanes]nodeID
-	copy(key[:], lanes)
-	if known, found := l.gathered[key]; found && !l.Direct {
-		return known
-	}
 	home := l.bundleFor(lanes)
 	for i, n := range lanes {
 		reads[i] = l.find(home, n)
 	}
-	l.gathered[key] = reads
 	return reads
 }
 
@@ -200,12 +202,23 @@ func (l *layout) piecesOf(lanes []nodeID) (pieces []piece, distinct int) {
 
 // bundleFor finds or makes a bundle that holds all the nodes.
 func (l *layout) bundleFor(lanes []nodeID) (home int32) {
+	holdsAll := func(b int32) bool {
+		return b != 0 && !slices.ContainsFunc(lanes, func(n nodeID) bool { return l.find(b, n) == 0 })
+	}
 	for _, n := range lanes {
-		if b := l.bundleOf[n]; b != 0 && !slices.ContainsFunc(lanes, func(n nodeID) bool { return l.find(b, n) == 0 }) {
-			return b
+		if holdsAll(l.bundleOf[n]) {
+			return l.bundleOf[n]
+		}
+	}
+	for c := len(l.holds) - 1; c >= max(len(l.nodes), len(l.holds)-recent) && !l.Direct; c-- {
+		if l.same(l.holds[c], lanes[0]) && holdsAll(l.bundleOf[c]) {
+			return l.bundleOf[c]
 		}
 	}
 	pieces, distinct := l.piecesOf(lanes)
+	if len(pieces) == 1 && !l.Direct { // only literals
+		return l.literalsFor(pieces[0].nodes)
+	}
 	spare := vm.MaxLanes - distinct
 	for _, p := range pieces {
 		if others := l.bundles[p.bundle].size - len(p.nodes); p.bundle != 0 && others <= spare {
@@ -218,13 +231,37 @@ func (l *layout) bundleFor(lanes []nodeID) (home int32) {
 	return home
 }
 
+// literalsFor returns a bundle with some literals. Several operands share a load from the pool, if it has room.
+func (l *layout) literalsFor(nodes []nodeID) int32 {
+	for _, at := range slices.Backward(l.literalLoads[max(len(l.literalLoads)-recent, 0):]) {
+		in := &l.insts[at]
+		home := l.bundleOf[in.results[0]]
+		missing := slices.DeleteFunc(slices.Clone(nodes), func(n nodeID) bool { return l.find(home, n) != 0 })
+		if int(in.Width)+len(missing) > vm.MaxLanes {
+			continue
+		}
+		for _, n := range missing {
+			in.results[in.Width], in.constants = l.newCell(n, home), append(in.constants, l.value(n))
+			in.Width++
+		}
+		l.bundles[home] = bundle{in.results, int(in.Width)}
+		return home
+	}
+	l.literalLoads = append(l.literalLoads, len(l.insts))
+	return l.copyOf(nodes, nil)
+}
+
+func (l *layout) newCell(holds nodeID, home int32) cell {
+	l.holds, l.bundleOf = append(l.holds, holds), append(l.bundleOf, home)
+	return cell(len(l.holds) - 1)
+}
+
 // copyOf adds the instruction that puts literals, or nodes of one bundle, into a new bundle.
 // It reads the nodes' own cells unless from is given.
 func (l *layout) copyOf(nodes []nodeID, from []cell) int32 {
 	in := inst{Instruction: vm.Instruction{Op: vm.OpMove, Width: uint8(len(nodes))}}
 	for i, n := range nodes {
-		in.results[i] = cell(len(l.holds))
-		l.holds, l.bundleOf = append(l.holds, n), append(l.bundleOf, 0)
+		in.results[i] = l.newCell(n, 0)
 		switch {
 		case from != nil:
 			in.reads[0][i] = from[i]
@@ -243,37 +280,41 @@ func (l *layout) copyOf(nodes []nodeID, from []cell) int32 {
 	return int32(len(l.bundles) - 1)
 }
 
-// gatherPlainly is for a direct lowering, in which no operand is a literal or swizzled.
-// The source has no swizzle where a branch's one condition serves several lanes.
-func (l *layout) gatherPlainly(lanes []nodeID, isCondition bool) cells {
+// gatherPlainly is for a direct lowering, in which an operand is neither a literal nor a swizzle.
+// A line that names one lane of a vector several times pays for it once, and the source has no
+// swizzle at all where a branch's one condition serves several lanes.
+func (l *layout) gatherPlainly(lanes []nodeID, line int32, isCondition bool) cells {
 	if !slices.ContainsFunc(lanes, func(n nodeID) bool { return !l.isLiteral(n) }) {
 		return l.bundles[l.copyOf(lanes, nil)].cells
 	}
-	reads := l.gather(lanes)
-	pack := l.packs[lanes[0]]
+	reads, pack := l.gather(lanes), l.packs[lanes[0]]
 	inOnePack := !slices.ContainsFunc(lanes, func(n nodeID) bool { return !slices.Contains(pack, n) })
-	if inOnePack && !isCondition && !isRunOf(pack, lanes) {
-		return l.bundles[l.copyOf(lanes, reads.list())].cells
+	if !inOnePack || isCondition || slices.Equal(pack, lanes) {
+		return reads
 	}
-	return reads
+	key := swizzle{reads, line}
+	if _, found := l.swizzles[key]; !found {
+		l.swizzles[key] = l.bundles[l.copyOf(lanes, reads.list())].cells
+	}
+	return l.swizzles[key]
 }
 
-func isRunOf(pack, lanes []nodeID) bool {
-	rest := pack[slices.Index(pack, lanes[0]):]
-	return len(rest) >= len(lanes) && slices.Equal(rest[:len(lanes)], lanes)
+type swizzle struct {
+	of   cells
+	line int32
 }
 
-// readNeighbours reports whether two nodes of one op could share each source without a move.
-func (l *layout) readNeighbours(a, b nodeID) bool {
+// readNeighbours reports whether two nodes of one op could share each source without a move. Unless
+// they may be strangers, one source must be shared already.
+func (l *layout) readNeighbours(a, b nodeID, strangers bool) bool {
 	related := false
 	for i, x := range l.nodes[a].args {
-		y := l.arg(b, i)
-		switch p, q := l.bundleOf[x], l.bundleOf[y]; {
+		switch p, q := l.bundleOf[x], l.bundleOf[l.arg(b, i)]; {
 		case p == q:
 			related = related || p != 0
-		case p == 0 || q == 0 || l.bundles[p].size+l.bundles[q].size > vm.MaxLanes:
+		case l.bundles[p].size+l.bundles[q].size > vm.MaxLanes, !strangers && (p == 0 || q == 0):
 			return false
 		}
 	}
-	return related || l.op(a) == vm.OpRandom
+	return related || strangers || l.op(a) == vm.OpRandom
 }

@@ -178,27 +178,42 @@ func (p *packing) dependsOn(user, used []nodeID) bool {
 	return false
 }
 
-// improve searches for a shorter layout.
+// improve searches for a shorter layout. A join that gains nothing may open the way for
+// one that does, so joins are first kept even then, and last undone unless they paid.
 func (p *packing) improve() *layout {
 	best := p.layOut()
 	for cost := 0; cost != len(best.insts); {
 		cost = len(best.insts)
-		if best = p.trySplits(best); !p.Direct {
-			best = p.tryJoins(best)
+		if best = p.trySplits(best, shorter); !p.Direct {
+			best = p.tryJoins(best, shorter)
 		}
 	}
-	return best
+	if p.Direct {
+		return best
+	}
+	p.budget = searchBudget
+	best = p.tryJoins(best, noLonger)
+	p.budget = searchBudget
+	return p.trySplits(p.trySplits(best, shorter), noLonger)
 }
 
-// try lays out the code with some packs changed, and keeps them only if it is shorter than best.
-func (p *packing) try(best *layout, old, changed [][]nodeID) *layout {
+// demand is how many instructions a change must save.
+type demand int
+
+const (
+	noLonger demand = iota
+	shorter
+)
+
+// try lays out the code with some packs changed, and keeps them only if it meets the demand.
+func (p *packing) try(best *layout, wanted demand, old, changed [][]nodeID) *layout {
 	if p.budget -= len(p.live); p.budget < 0 {
 		return best
 	}
 	for _, pack := range changed {
 		p.set(pack)
 	}
-	if tried := p.layOut(); len(tried.insts) < len(best.insts) {
+	if tried := p.layOut(); len(tried.insts)+int(wanted) <= len(best.insts) {
 		return tried
 	}
 	for _, pack := range old {
@@ -207,17 +222,20 @@ func (p *packing) try(best *layout, old, changed [][]nodeID) *layout {
 	return best
 }
 
-func (p *packing) trySplits(best *layout) *layout {
+func (p *packing) trySplits(best *layout, wanted demand) *layout {
 	for _, n := range p.live {
-		// A pack that needs no more than itself cannot lose.
-		if pack := p.packs[n]; len(pack) > 1 && pack[0] == n && !p.isNamed(n) && best.costly[n] {
-			best = p.try(best, [][]nodeID{pack}, slices.Collect(slices.Chunk(pack, 1)))
+		// In a direct lowering, neighbours that were no vector in the source must not cost swizzles.
+		if pack := p.packs[n]; len(pack) > 1 && pack[0] == n && !p.isNamed(n) && (best.costly[n] || p.Direct || wanted == noLonger) {
+			best = p.try(best, wanted, [][]nodeID{pack}, slices.Collect(slices.Chunk(pack, 1)))
+			for i := 0; len(pack) > 2 && i < len(pack) && len(p.packs[n]) == len(pack); i++ {
+				best = p.try(best, wanted, [][]nodeID{pack}, [][]nodeID{pack[i : i+1], slices.Concat(pack[:i], pack[i+1:])})
+			}
 		}
 	}
 	return best
 }
 
-func (p *packing) tryJoins(best *layout) *layout {
+func (p *packing) tryJoins(best *layout, wanted demand) *layout {
 	const window = 32 // how many earlier packs of its op each one is tried with
 	var earlier [vm.NumOps][]nodeID
 	for _, n := range p.live {
@@ -227,8 +245,8 @@ func (p *packing) tryJoins(best *layout) *layout {
 		others := earlier[p.op(n)]
 		for _, other := range slices.Backward(others[max(len(others)-window, 0):]) {
 			a, b := p.packs[other], p.packs[n]
-			if p.mayJoin(a, b) && best.readNeighbours(a[0], b[0]) && p.canJoin(a, b) {
-				best = p.try(best, [][]nodeID{a, b}, [][]nodeID{slices.Concat(a, b)})
+			if p.mayJoin(a, b) && best.readNeighbours(a[0], b[0], wanted == noLonger) && p.canJoin(a, b) {
+				best = p.try(best, wanted, [][]nodeID{a, b}, [][]nodeID{slices.Concat(a, b)})
 			}
 		}
 		earlier[p.op(n)] = append(others, n)

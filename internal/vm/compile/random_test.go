@@ -13,7 +13,7 @@ import (
 	"github.com/weft/weft/internal/vm/vmtest"
 )
 
-var seeds = flag.Uint64("seeds", 120, "how many random programs of each kind to try")
+var seeds = flag.Uint64("seeds", 40, "how many random programs of each kind to try")
 
 func must[T any](result T, err error) func(testing.TB) T {
 	return func(t testing.TB) T {

@@ -3,9 +3,10 @@ package compile
 // Ordering for few live slots. Each effect in turn draws in what it needs, the operand
 // that needs the most slots first (Sethi and Ullman 1970). That is best for trees; for
 // shared values it helps to run at once whatever frees as many slots as it takes. No
-// one order wins everywhere, so each is allocated and the smallest is kept.
+// one order wins everywhere, so each is settled and allocated, and the smallest is kept.
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/weft/weft/internal/vm"
@@ -14,6 +15,7 @@ import (
 // dependences are by instruction.
 type dependences struct {
 	before, after [][]int32
+	reads         [][]cell
 	maker         []int32   // by cell
 	readers       [][]int32 // by cell
 	effects       []int32
@@ -36,7 +38,8 @@ func (l *layout) dependences() *dependences {
 		}
 	}
 	for i := range l.insts {
-		for _, c := range l.insts[i].allReads() {
+		d.reads = append(d.reads, l.insts[i].allReads())
+		for _, c := range d.reads[i] {
 			d.readers[c] = append(d.readers[c], int32(i))
 			d.add(d.maker[c], int32(i))
 		}
@@ -108,7 +111,7 @@ func (s *scheduler) place(first int32) {
 			continue
 		}
 		s.order, s.waiting[i] = append(s.order, i), -1
-		for _, c := range s.insts[i].allReads() {
+		for _, c := range s.reads[i] {
 			if s.unread[c]--; s.eager && s.unread[c] == 1 {
 				work = append(work, s.readers[c]...)
 			}
@@ -123,7 +126,7 @@ func (s *scheduler) place(first int32) {
 
 func (s *scheduler) costsNothing(i int32) bool {
 	growth := s.insts[i].Results()
-	for _, c := range s.insts[i].allReads() {
+	for _, c := range s.reads[i] {
 		if s.unread[c] == 1 {
 			growth--
 		}
@@ -156,18 +159,68 @@ func (l *layout) sortByNeed(d *dependences, order []int32) {
 	}
 }
 
+// settle moves one instruction at a time to where the lives of its cells are shortest together.
+func (l *layout) settle(d *dependences, order []int32) []int32 {
+	const rounds, reach = 3, 64
+	order = slices.Clone(order)
+	at := make([]int, len(order))
+	for time, i := range order {
+		at[i] = time
+	}
+	for range rounds {
+		for _, i := range slices.Backward(slices.Clone(order)) {
+			first, last := max(at[i]-reach, 0), min(at[i]+reach, len(order)-1)
+			for _, before := range d.before[i] {
+				first = max(first, at[before]+1)
+			}
+			for _, after := range d.after[i] {
+				last = min(last, at[after]-1)
+			}
+			for to := l.bestTime(d, order, at, i, first, last); at[i] != to; {
+				next := at[i] + cmp.Compare(to, at[i])
+				other := order[next]
+				order[at[i]], order[next], at[other], at[i] = other, i, at[i], next
+			}
+		}
+	}
+	return order
+}
+
+// bestTime weighs each exchange with a neighbour: of two instructions, the one that adds fewer live cells should be first.
+func (l *layout) bestTime(d *dependences, order []int32, at []int, i int32, first, last int) int {
+	// growth is that of x, if it came at a time and y came after it.
+	growth := func(x int32, time int, y int32) int {
+		n := l.insts[x].Results()
+		for _, c := range d.reads[x] {
+			if !slices.ContainsFunc(d.readers[c], func(r int32) bool { return r != x && (r == y || r != i && at[r] > time) }) {
+				n--
+			}
+		}
+		return n
+	}
+	best, most := at[i], 0
+	for _, step := range [...]int{1, -1} {
+		for time, gain := at[i]+step, 0; first <= time && time <= last; time += step {
+			if gain += step * (growth(i, time, order[time]) - growth(order[time], time, i)); gain > most {
+				best, most = time, gain
+			}
+		}
+	}
+	return best
+}
+
 func (l *layout) bestAllocation() allocation {
 	d, source := l.dependences(), l.sourceOrder()
-	best := l.allocate(l.schedule(d, source, false), false)
+	plain := l.schedule(d, source, false)
 	if l.Direct {
-		return best
+		return l.allocate(plain, 1)
 	}
-	l.sortByNeed(d, best.order)
-	for _, order := range [][]int32{best.order, l.schedule(d, source, true), l.schedule(d, d.effects, false), l.schedule(d, d.effects, true)} {
-		for _, wideFirst := range []bool{false, true} {
-			if tried := l.allocate(order, wideFirst); tried.size < best.size {
-				best = tried
-			}
+	l.sortByNeed(d, plain)
+	tries := min(max(searchBudget/8/(len(l.insts)+1)/8, 1), 12)
+	best := l.allocate(plain, tries)
+	for _, order := range [][]int32{l.schedule(d, source, true), l.schedule(d, d.effects, false), l.schedule(d, d.effects, true)} {
+		if tried := l.allocate(l.settle(d, order), tries); tried.size < best.size {
+			best = tried
 		}
 	}
 	return best
