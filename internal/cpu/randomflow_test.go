@@ -49,6 +49,8 @@ func (g *generator) statements(s scope, most int) *node {
 
 func (g *generator) statement(s scope) *node {
 	switch kind := g.IntN(24); {
+	case g.subgroups && s.depth >= 0 && g.oneIn(2):
+		return g.parting(s)
 	case g.checks && g.oneIn(5):
 		return g.check(s)
 	case g.streams && g.oneIn(6):

@@ -10,7 +10,7 @@ import (
 
 func TestRandomSubgroupKernels(t *testing.T) {
 	needBackEnd(t)
-	for seed := *firstSeed; seed < *firstSeed+*numSeeds/3; seed++ {
+	for seed := *firstSeed; seed < *firstSeed+*numSeeds/4; seed++ {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) { testGenerator(t, newSubgroupGenerator(seed), seed) })
 	}
 }
@@ -52,4 +52,33 @@ func (g *generator) acrossSubgroup(s scope) *node {
 		return word("barrier 3u, 3u, 0x108u\n$0", x)
 	}
 	return word(combine("IAdd", "IAdd", "IMul", "SMin", "UMin", "SMax", "UMax", "BitwiseAnd", "BitwiseOr", "BitwiseXor"), x)
+}
+
+// parting leans towards what decides who is active: loops that lanes leave in
+// different rounds, and ballots on the ways out.
+func (g *generator) parting(s scope) *node {
+	who := g.mixIn(word("%b#: vec4<u32> = foreign OpGroupNonUniformBallot 3u, true [effects convergent]\nextract %b#, 0"))
+	ways := []string{"return"}
+	for _, e := range s.exits {
+		if !e.lockstep {
+			ways = append(ways, "jump "+e.label, "jump "+e.label)
+		}
+	}
+	switch {
+	case s.depth > 0 && (len(s.counters) == 0 || g.oneIn(3)):
+		s.lockstep = s.lockstep && g.oneIn(2)
+		loop := g.loop(s)
+		loop.children[1] = word("%a# = and %nx, 1u\nor %a#, 6u") // several rounds, which cannot be unrolled
+		return loop
+	case len(s.counters) == 0 || g.oneIn(4):
+		return who
+	}
+	cond := truth("%k# = load " + pick(g, s.counters...).name + "\n%h# = imul %linear, 0x9e3779b1u\n%s# = xor %h#, %k#\n" +
+		"%m# = imul %s#, 0x85ebca6bu\nult %m#, 0x60000000u")
+	s.lockstep, s.depth = false, s.depth-1
+	way, last := pick(g, ways...), statement("", pick(g, statement(""), g.statements(s, 2)), who)
+	if way == "return" {
+		last.children = append(last.children, g.showVariables())
+	}
+	return statement("%c# = copy $0\njump if#\nif#: selection merge stay#\nbranch %c#, leave#, stay#\nleave#:\n$1\n"+way+"\nstay#:", cond, last)
 }

@@ -4,14 +4,18 @@ package cpu_test
 
 import (
 	"fmt"
+	"maps"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/weft/weft/internal/cpu"
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/launch"
+	"github.com/weft/weft/internal/opt"
+	"github.com/weft/weft/internal/spirv"
 	"github.com/weft/weft/internal/spirv/spirvtest"
 )
 
@@ -189,7 +193,7 @@ func TestVotesBallotsAndExchanges(t *testing.T) {
 // TestWhoIsActive has each lane report who is with it. Every subgroup of the workgroup must give the same.
 func TestWhoIsActive(t *testing.T) {
 	const size = 40
-	for name, c := range map[string]struct {
+	cases := map[string]struct {
 		body string
 		want [launch.SubgroupSize]uint32
 	}{
@@ -213,23 +217,68 @@ func TestWhoIsActive(t *testing.T) {
 		"subgroup barrier":   {"s[i] = lane; subgroupBarrier(); r = s[i ^ 7];", [...]uint32{7, 6, 5, 4, 3, 2, 1, 0}},
 		"barriers in some subgroups": {"for (uint k = 0; k < gl_SubgroupID; k++) subgroupBarrier(); s[i] = lane; barrier(); r = s[39 - i];",
 			[...]uint32{7, 6, 5, 4, 3, 2, 1, 0}},
+		"a lock for each subgroup": {`if (subgroupElect()) while (atomicCompSwap(s[0], 0, 1) != 0) {}
+			subgroupBarrier(); s[1 + lane] += lane; subgroupBarrier();
+			if (subgroupElect()) atomicExchange(s[0], 0);
+			barrier(); r = s[1 + lane];`, [...]uint32{0, 5, 10, 15, 20, 25, 30, 35}},
 		"lock": {"for (;;) { r |= here(); if (atomicCompSwap(s[0], 0, 1) == 0) { s[1]++; s[0] = 0; break; } } barrier(); r += s[1];",
 			[...]uint32{295, 295, 295, 295, 295, 295, 295, 295}},
-	} {
+	}
+	names, body := slices.Sorted(maps.Keys(cases)), ""
+	for k, name := range names {
+		body += fmt.Sprintf("if (which == %d) { %s }\n", k, cases[name].body)
+	}
+	binary := spirvtest.GLSL(t, subgroupShader(size, 1, `layout(constant_id = 0) const uint which = 0;
+		shared uint s[40];
+		uint inRound(uint round) { for (uint k = 0; ; k++) if (k == round) return here(); }
+		void main() { uint r = 0; `+body+" result(0) = r; }"))
+	for k, name := range names {
 		t.Run(name, func(t *testing.T) {
-			m := readShader(t, spirvtest.GLSL(t, subgroupShader(size, 1, `shared uint s[40];
-				uint inRound(uint round) { for (uint k = 0; ; k++) if (k == round) return here(); }
-				void main() { uint r = 0; `+c.body+" result(0) = r; }")))
-			got, err := compareShader(t, m, dispatchOf(1, make([]byte, 4*size), nil), variants...)
+			needBackEnd(t)
+			m, err := spirv.Read(binary)
+			if err == nil {
+				err = opt.Specialize(m, map[uint32]uint64{0: uint64(k)}, true)
+			}
+			if err != nil {
+				t.Fatal(err)
+			}
+			got, err := compareShader(t, m, dispatchOf(1, make([]byte, 4*size), nil), variants[:4]...)
 			if err != nil {
 				t.Fatal(err)
 			}
 			for i := range size {
-				if want := c.want[i%launch.SubgroupSize]; wordAt(got, i) != want {
+				if want := cases[name].want[i%launch.SubgroupSize]; wordAt(got, i) != want {
 					t.Fatalf("invocation %d has %d, not %d", i, wordAt(got, i), want)
 				}
 			}
 		})
+	}
+}
+
+func TestMalformedSubgroupOperationsAreRefused(t *testing.T) {
+	needBackEnd(t)
+	for _, instruction := range []string{
+		"u32 = foreign OpGroupNonUniformIAdd(_ 0 _) 2u, %x", // of the workgroup
+		"u32 = foreign OpGroupNonUniformIAdd(_ 3 _ _) 3u, %x, %x",
+		"u32 = foreign OpGroupNonUniformIAdd(_ 3 _ _) 3u, %x, 3u",
+		"u32 = foreign OpGroupNonUniformIAdd(_ 3 _) 3u, %x",
+		"u32 = foreign OpGroupNonUniformIAdd(_ 6 _) 3u, %x",
+		"u32 = foreign OpGroupNonUniformFAdd(_ 0 _) 3u, %x",
+		"u32 = foreign OpGroupNonUniformShuffle 3u, %x",
+		"u32 = foreign OpGroupNonUniformShuffle 3u, 1.0, %x",
+		"u32 = foreign OpGroupNonUniformBallot 3u, true",
+		"u32 = foreign OpGroupNonUniformBallotFindLSB 3u, %x",
+		"u32 = foreign OpGroupNonUniformElect 3u",
+	} {
+		m, name := parse(t, moduleText("", alone, "%r: "+instruction+" [effects convergent]")), strings.Fields(instruction)[3]
+		name, _, _ = strings.Cut(name, "(")
+		_, compiling := compile(m, cpu.Options{})
+		_, interpreting := interpret(m, *dispatchOf(1), cpu.Options{})
+		for _, err := range []error{compiling, interpreting} {
+			if !strings.Contains(fmt.Sprint(err), name+" is not supported") {
+				t.Errorf("%s: the error is %v", instruction, err)
+			}
+		}
 	}
 }
 

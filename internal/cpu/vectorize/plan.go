@@ -55,6 +55,9 @@ func (k *Kernel) Plan(target Target, vectors int) []frame.Geometry {
 		g.Vectors = vectors
 	}
 	if k.Layout.Cooperates {
+		if k.subgroupsMayWait() {
+			g.Vectors = 1
+		}
 		for g.Vectors > 1 && k.Layout.Invocations() <= g.Lanes()/2 {
 			g.Vectors /= 2
 		}

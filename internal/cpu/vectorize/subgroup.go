@@ -12,6 +12,22 @@ import (
 
 var _ [mir.Lanes]struct{} = [launch.SubgroupSize]struct{}{}
 
+// subgroupsMayWait reports whether the kernel has subgroup operations, and an atomic
+// on which a loop may spin. One elected lane can then take a lock for its subgroup and
+// release it much later, which would never happen if another subgroup ran in step.
+func (k *Kernel) subgroupsMayWait() bool {
+	f, meets, spins := k.Func, false, false
+	for _, info := range f.Blocks() {
+		for x := range info.All() {
+			meets = meets || f.InvolvesSubgroup(x)
+			for _, a := range f.Args(x) {
+				spins = spins || f.Op(a) == ir.OpAtomicAt && k.Loops.Depth(k.Loops.Of(f.BlockOf(a))) > 1
+			}
+		}
+	}
+	return meets && spins
+}
+
 // acrossLanes emits a subgroup operation.
 func (v *vectorizer) acrossLanes(x ir.Value) (h held) {
 	f := v.f
@@ -20,12 +36,31 @@ func (v *vectorizer) acrossLanes(x ir.Value) (h held) {
 		case ir.OpBallot:
 			h.form, h.scalars[k] = inScalars, v.affineOf(v.MaskBits(v.VAnd(value, v.mask[k])))
 		case ir.OpReadLane:
-			h.form, h.vectors[k] = inVectors, v.Vector(mir.Permute, v.VAnd(value, v.mask[k]), v.vector(f.Arg(x, 1), k))
+			h.form, h.vectors[k] = inVectors, v.permute(v.VAnd(value, v.mask[k]), v.vector(f.Arg(x, 1), k))
 		default:
 			h.form, h.vectors[k] = inVectors, v.combineLanes(ir.CombinationOf(f.Imm(x)), value, v.mask[k])
 		}
 	}
 	return spread(h, v.shapes.Of(x))
+}
+
+// permuter is a [Target] that has short ways to move lanes in some constant patterns.
+type permuter interface {
+	// PermuteBy is [mir.Permute] for sources that are all below [mir.Lanes].
+	PermuteBy(b *mir.Builder, x mir.Value, sources mir.Words) (_ mir.Value, found bool)
+}
+
+func (v *vectorizer) permute(x, sources mir.Value) mir.Value {
+	if target, is := v.target.(permuter); is && v.Op(sources) == mir.VConst {
+		words := v.Builder.Vectors[v.Inst(sources).Imm]
+		for lane := range words {
+			words[lane] &= mir.Lanes - 1
+		}
+		if moved, found := target.PermuteBy(v.Builder, x, words); found {
+			return moved
+		}
+	}
+	return v.Vector(mir.Permute, x, sources)
 }
 
 // byLane returns the constant that has word(i) in lane i.
@@ -46,7 +81,12 @@ func (v *vectorizer) combineLanes(c ir.Combination, x, mask mir.Value) mir.Value
 	neutral := v.Splat(int32(c.Neutral(t)))
 	// from moves lanes. Where the source is negative, it gives the neutral word.
 	from := func(source func(lane int32) int32) mir.Value {
-		moved := v.Vector(mir.Permute, x, v.byLane(func(lane int32) int32 { return max(source(lane), 0) }))
+		moved := v.permute(x, v.byLane(func(lane int32) int32 {
+			if source(lane) < 0 {
+				return lane // which keeps the pattern simple
+			}
+			return source(lane)
+		}))
 		return v.VBlend(v.byLane(func(lane int32) int32 { return ^(source(lane) >> 31) }), moved, neutral)
 	}
 	x = v.VBlend(mask, x, neutral)
