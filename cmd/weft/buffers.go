@@ -11,41 +11,74 @@ import (
 	"github.com/weft/weft/internal/shaderfile"
 )
 
+// boundBuffer is a buffer or an image.
 type boundBuffer struct {
 	*bufferfile.Buffer
 	name     bufferName
 	declared bufferfile.Declared
+	image    *weft.Image // whose first level is the buffer; or nil
 }
 
 // resolve gives one spelling to all the names of a binding that the kernel uses.
 func (n bufferName) resolve(entry weft.EntryPoint) bufferName {
-	if n.numbered {
-		return bufferName{numbered: true, set: n.set, binding: n.binding}
+	if b, found := entry.Binding(n.text); found && !n.numbered {
+		n.numbered, n.set, n.binding = true, b.Set, b.Binding
 	}
-	if b, found := entry.Binding(n.text); found {
-		return bufferName{numbered: true, set: b.Set, binding: b.Binding}
+	if n.numbered || n.address != 0 {
+		n.text = ""
 	}
-	return bufferName{text: n.text}
+	return n
 }
 
-func loadBuffer(flag bufferFlag, entry weft.EntryPoint) (b boundBuffer, err error) {
+func (n bufferName) picks(b weft.Binding) bool {
+	return n.numbered && b.Set == n.set && b.Binding == n.binding
+}
+
+// place makes an argument for the binding, from the forms of a Bind function for a number and for a name.
+func place[T any](n bufferName, value T, byNumber func(int, T) weft.Arg, byName func(string, T) weft.Arg) weft.Arg {
+	if n.numbered {
+		return byNumber(n.binding, value).InSet(n.set).Element(n.element)
+	}
+	return byName(n.text, value).Element(n.element)
+}
+
+func loadBuffer(flag bufferFlag, entry weft.EntryPoint, mipmaps bool) (b boundBuffer, err error) {
 	b.name = flag.resolve(entry)
 	b.declared = declaredAt(b.name, entry)
-	if flag.zeros == nil {
+	switch t := imageAt(b.name, entry); {
+	case t != nil:
+		if b.image, err = loadImage(flag, t); err == nil && mipmaps {
+			b.image, err = b.image.Mipmapped()
+		}
+		if err == nil {
+			b.Buffer = arrayOf(b.image, t)
+		}
+	case flag.zeros == nil:
 		b.Buffer, err = bufferfile.Read(flag.source, b.declared)
-		return b, shaderfile.Blame(flag.source, err)
+	default:
+		b.Buffer, err = flag.zeros.Buffer()
 	}
-	if b.Buffer, err = flag.zeros.Buffer(); err != nil {
-		err = fmt.Errorf("--buffer %s=%s: %w", flag.text, flag.source, err)
+	if err != nil && flag.zeros != nil {
+		return b, fmt.Errorf("--buffer %s=%s: %w", flag.text, flag.source, err)
 	}
-	return b, err
+	return b, shaderfile.Blame(flag.source, err)
 }
 
 func (b *boundBuffer) arg() weft.Arg {
-	if b.name.numbered {
-		return weft.BindSet(b.name.set, b.name.binding, b.Data)
+	switch {
+	case b.name.address != 0:
+		return weft.BindAt(b.name.address, b.Data)
+	case b.image != nil:
+		return place(b.name, b.image, weft.BindImage, weft.BindImage)
 	}
-	return weft.BindName(b.name.text, b.Data)
+	return place(b.name, b.Data, weft.Bind, weft.Bind)
+}
+
+func (b *boundBuffer) encoder(path string) (func() ([]byte, error), error) {
+	if b.image != nil && bufferfile.IsPicture(path) {
+		return pictureEncoder(b.image)
+	}
+	return b.Encoder(path, b.declared)
 }
 
 func findBuffer(buffers []boundBuffer, name bufferName) *boundBuffer {
@@ -59,7 +92,7 @@ func findBuffer(buffers []boundBuffer, name bufferName) *boundBuffer {
 func declaredAt(name bufferName, entry weft.EntryPoint) (d bufferfile.Declared) {
 	seen := map[*weft.Type]bool{}
 	for _, b := range slices.Backward(entry.Bindings) {
-		if !name.numbered || b.Set != name.set || b.Binding != name.binding || b.Type == nil {
+		if !name.picks(b) || b.Type == nil {
 			continue
 		}
 		d.Numbers, d.Stride = appendNumbers(d.Numbers, b.Type, seen), 0

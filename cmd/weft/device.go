@@ -65,10 +65,11 @@ func (j *job) timedRun(ctx context.Context) (time.Duration, error) {
 
 func devicesCommand() *cobra.Command {
 	return &cobra.Command{
-		Use:   "devices",
-		Short: "List what --device can name",
-		Long:  "List the devices of this machine. If it has no Vulkan device, a line on standard error says why.",
-		Args:  cobra.NoArgs,
+		Use:     "devices",
+		Short:   "List what --device can name",
+		Long:    "List the devices of this machine. If it has no Vulkan device, a line on standard error says why.",
+		Example: "  weft devices",
+		Args:    cobra.NoArgs,
 		RunE: work(func(cmd *cobra.Command, _ []string) error {
 			gpus, unavailable := vulkan.Devices()
 			if err := printDevices(cmd.OutOrStdout(), gpus); err != nil {

@@ -6,6 +6,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -26,12 +27,15 @@ type compileFlags struct {
 // jobFlags are shared by run and bench.
 type jobFlags struct {
 	compileFlags
-	launch   weft.Launch
-	buffers  []bufferFlag
-	saves    []saveFlag
-	pushFile string
-	uniforms []weft.Arg
-	timeout  time.Duration
+	launch       weft.Launch
+	buffers      []bufferFlag
+	samplers     []samplerFlag
+	mipmaps      []bufferName
+	saves        []saveFlag
+	pushFile     string
+	uniforms     []weft.Arg
+	uniformNames []string
+	timeout      time.Duration
 }
 
 // bufferName is a binding as the command line writes it.
@@ -39,6 +43,8 @@ type bufferName struct {
 	text         string
 	numbered     bool
 	set, binding int
+	element      int
+	address      uint64 // in place of a binding, if not 0
 }
 
 type bufferFlag struct {
@@ -63,9 +69,14 @@ func (f *jobFlags) register(cmd *cobra.Command) {
 	flags.StringVar(&f.Entry, "entry", "", "the entry point's `NAME`, if there are several")
 	flags.Func("groups", "run `X[,Y[,Z]]` workgroups", countsInto(&f.launch.Groups))
 	flags.Func("size", "run `X[,Y[,Z]]` invocations; a shader's are rounded up to whole workgroups", countsInto(&f.launch.Size))
-	flags.Func("buffer", "give a buffer as `B=SOURCE`: a file (raw, .npy or .png), zero:BYTES or zero:WxH:TYPE;\n"+
-		"B is a name, a binding of set 0, or SET.BINDING", f.addBuffer)
-	flags.Func("save", "after the run, write a buffer, as `B=FILE` (raw, .npy or .png)", f.addSave)
+	flags.Func("buffer", "give a buffer or an image as `B=SOURCE`: a file (raw, .npy or .png), zero:BYTES or zero:WxH:TYPE;\n"+
+		"B is a name, a binding of set 0 or SET.BINDING, with [N] for an element of an array, or else @ADDRESS", f.addBuffer)
+	flags.Func("sampler", "give a sampler as `B=WORDS`, such as 0=linear,clamp", f.addSampler)
+	flags.Func("mipmaps", "give image `B` a whole chain of mip levels", func(name string) error {
+		f.mipmaps = append(f.mipmaps, parseBufferName(name))
+		return nil
+	})
+	flags.Func("save", "after the run, write a buffer or an image, as `B=FILE` (raw, .npy or .png)", f.addSave)
 	flags.Func("push", "take the push constants from the raw bytes of `FILE`", f.setPush)
 	flags.Func("set", "set a push constant or a uniform, as `NAME=VALUE`; commas part the numbers of a vector", f.addUniform)
 	flags.Func("spec", "set a specialization constant, as `ID=VALUE` or NAME=VALUE", f.addSpec)
@@ -154,13 +165,23 @@ func assignment(text, form string) (key, value string, err error) {
 }
 
 func parseBufferName(text string) bufferName {
-	first, second, dotted := strings.Cut(text, ".")
+	if digits, isAddress := strings.CutPrefix(text, "@"); isAddress {
+		if address, err := strconv.ParseUint(digits, 0, 64); err == nil {
+			return bufferName{text: text, address: address}
+		}
+	}
+	base, index, _ := strings.Cut(strings.TrimSuffix(text, "]"), "[")
+	element, err := strconv.Atoi(index)
+	if err != nil {
+		base, element = text, 0
+	}
+	first, second, dotted := strings.Cut(base, ".")
 	if !dotted {
 		first, second = "0", first
 	}
 	set, setErr := strconv.Atoi(first)
 	binding, bindingErr := strconv.Atoi(second)
-	return bufferName{text, setErr == nil && bindingErr == nil, set, binding}
+	return bufferName{text: base, numbered: setErr == nil && bindingErr == nil, set: set, binding: binding, element: element}
 }
 
 func (f *jobFlags) addBuffer(text string) error {
@@ -196,6 +217,10 @@ func (f *jobFlags) addUniform(text string) error {
 		}
 		values = append(values, value)
 	}
+	if slices.Contains(f.uniformNames, name) {
+		return fmt.Errorf("%s is set twice", name)
+	}
+	f.uniformNames = append(f.uniformNames, name)
 	f.uniforms = append(f.uniforms, weft.Set(name, values))
 	return nil
 }

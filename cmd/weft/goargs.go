@@ -29,7 +29,7 @@ type gathered struct {
 func (t *gathered) held() *weft.Type { return t.Type.Fields[0].Type }
 
 func (j *job) argFor(b boundBuffer, entry weft.EntryPoint) weft.Arg {
-	if entry.Params == nil || !b.name.numbered || b.name.set != 0 || b.name.binding < 0 || b.name.binding >= len(entry.Bindings) {
+	if entry.Params == nil || b.image != nil || b.name.element != 0 || !b.name.numbered || b.name.set != 0 || b.name.binding < 0 || b.name.binding >= len(entry.Bindings) {
 		return b.arg()
 	}
 	binding := entry.Bindings[b.name.binding]
@@ -85,7 +85,7 @@ func (j *job) printGathered(stdout io.Writer) error {
 func (j *job) encoderFor(b *boundBuffer, path string) (func() ([]byte, error), error) {
 	i := slices.IndexFunc(j.gathered, func(t *gathered) bool { return t.Binding.Binding == b.name.binding })
 	if i < 0 {
-		return b.Encoder(path, b.declared)
+		return b.encoder(path)
 	}
 	t := j.gathered[i]
 	encoder := func() (func() ([]byte, error), error) {

@@ -7,6 +7,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/weft/weft"
@@ -71,11 +73,20 @@ func (j *job) compile(in input) error {
 func (j *job) bind() error {
 	entry := j.kernel.EntryPoint()
 	for _, flag := range j.buffers {
-		b, err := loadBuffer(flag, entry)
+		isThis := func(n bufferName) bool { return n.resolve(entry) == flag.resolve(entry) }
+		b, err := loadBuffer(flag, entry, slices.ContainsFunc(j.mipmaps, isThis))
 		if err != nil {
 			return err
 		}
 		j.bound, j.args = append(j.bound, b), append(j.args, j.argFor(b, entry))
+	}
+	for _, name := range j.mipmaps {
+		if b := findBuffer(j.bound, name.resolve(entry)); b == nil || b.image == nil {
+			return fmt.Errorf("--mipmaps %s: no --buffer gives an image there", name.text)
+		}
+	}
+	for _, s := range j.samplers {
+		j.args = append(j.args, place(s.bufferName, s.Sampler, weft.BindSampler, weft.BindSampler))
 	}
 	j.addReductions(entry)
 	if j.pushFile != "" {
@@ -108,10 +119,14 @@ func withHint(err error) error {
 		return err
 	}
 	hint := "--push FILE"
-	if slot := missing.Slot; slot != nil && slot.Set == 0 {
-		hint = fmt.Sprintf("--buffer %d=FILE", slot.Binding)
-	} else if slot != nil {
-		hint = fmt.Sprintf("--buffer %d.%d=FILE", slot.Set, slot.Binding)
+	if slot := missing.Slot; slot != nil {
+		name := strings.TrimPrefix(fmt.Sprintf("%d.%d", slot.Set, slot.Binding), "0.")
+		if slot.Element != 0 {
+			name += fmt.Sprintf("[%d]", slot.Element)
+		}
+		if hint = "--buffer " + name + "=FILE"; missing.Sampler {
+			hint = "--sampler " + name + "=linear,clamp or the like"
+		}
 	}
 	if missing.Field != "" {
 		hint = fmt.Sprintf("--set %s=VALUE or %s", missing.Field, hint)

@@ -233,7 +233,7 @@ func TestBadUsage(t *testing.T) {
 	for flags, want := range map[string]string{
 		"--bogus": "unknown flag", "--save": "needs an argument", "--groups 1": "not both",
 		"--size 1,2,3,4": "one to three", "--size 4x4": "one to three", "--size -1": "one to three",
-		"--buffer 0": "B=FILE", "--buffer 0=zero:lots": "zero:BYTES", "--buffer 0=zero:1x1:cmyk": `"cmyk" is not one of r8,`,
+		"--buffer 0": "B=FILE", "--buffer 0=zero:lots": "zero:BYTES", "--buffer 0=zero:1x1:cmyk": `"cmyk" is not an image format`,
 		"--save out.bin": "B=FILE", "--set n": "NAME=VALUE", "--set n=three": `"three" is not a number`, "--set n=1,": `"" is not a number`,
 		"--spec 0=1,2": "not a number", "--push a --push b": "only once", "--device gpu": "cpu, interp or vulkan",
 		"--math quick": "exact or fast", "--threads -1": "at least 0", "--timeout 5": "with its unit",

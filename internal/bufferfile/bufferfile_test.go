@@ -227,7 +227,7 @@ func TestZeros(t *testing.T) {
 			t.Errorf("%s: got %v and %v", text, got, err)
 		}
 	}
-	for _, text := range []string{"", "-1", "1k", "3x2", "3:f32", "0x2:r8", "3x2x1:r8", "3x2:rgb9"} {
+	for _, text := range []string{"", "-1", "1k", "3x2", "0x2:r8", "3x2x1x1:r8", "3x2:rgb9"} {
 		if _, err := ParseZeros(text); err == nil {
 			t.Errorf("%q passes", text)
 		}

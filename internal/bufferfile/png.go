@@ -13,6 +13,26 @@ import (
 	"math"
 )
 
+// IsPicture reports whether the path is that of a PNG.
+func IsPicture(path string) bool { return extension(path) == ".png" }
+
+// ReadPicture decodes a PNG, if there is the memory for it.
+func ReadPicture(path string) (image.Image, error) {
+	file, err := ReadRaw(path)
+	if err != nil {
+		return nil, err
+	}
+	config, err := png.DecodeConfig(bytes.NewReader(file))
+	if err != nil {
+		return nil, err
+	}
+	const mostBytes = 8 + 16 // for each pixel, as it is decoded and as it is converted
+	if !canAllocate(mostBytes * min(uint64(config.Width)*uint64(config.Height), 1<<50)) {
+		return nil, fmt.Errorf("there is not enough memory for %dx%d pixels", config.Width, config.Height)
+	}
+	return png.Decode(bytes.NewReader(file))
+}
+
 // decodePNG gives every kind of PNG the form that the kernel declares: a vec4
 // or a float for each pixel, and otherwise four bytes.
 func decodePNG(file []byte, declared Declared) (*Buffer, error) {
