@@ -16,6 +16,7 @@ import (
 	"github.com/weft/weft/internal/cpu/regalloc"
 	"github.com/weft/weft/internal/cpu/vectorize"
 	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/launch"
 	"github.com/weft/weft/internal/opt"
 )
 
@@ -50,11 +51,11 @@ func Compile(m *ir.Module, entry *ir.EntryPoint, options Options) (*Kernel, erro
 	if err != nil {
 		return nil, err
 	}
-	usual, err := c.load(false)
+	usual, err := c.load(nil, false)
 	if err != nil {
 		return nil, err
 	}
-	return newKernel(usual, func() (*program, error) { return c.load(true) }), nil
+	return newKernel(usual, c.load), nil
 }
 
 // Listing is one version of a kernel.
@@ -73,12 +74,12 @@ func Inspect(m *ir.Module, entry *ir.EntryPoint, options Options) (versions []Li
 	options.Observe = func(g frame.Geometry, f *mir.Func, code []byte) { versions = append(versions, Listing{g, f, code}) }
 	c, err := newCompiler(m, entry, options)
 	if err == nil {
-		_, _, err = c.compile(false)
+		_, _, err = c.compile(nil, false)
 	}
 	return versions, err
 }
 
-// newCompiler does what is the same for ordinary and for ragged buffers.
+// newCompiler does what is the same for every variant.
 func newCompiler(m *ir.Module, entry *ir.EntryPoint, options Options) (*compiler, error) {
 	strict, err := m.FloatControls(entry)
 	if err != nil {
@@ -112,8 +113,8 @@ func (c *compiler) optimize(m *ir.Module, list []opt.Step) error {
 }
 
 // load compiles, and puts the code where it can run.
-func (c *compiler) load(ragged bool) (*program, error) {
-	p, code, err := c.compile(ragged)
+func (c *compiler) load(d *launch.Dispatch, ragged bool) (*program, error) {
+	p, code, err := c.compile(d, ragged)
 	if err != nil {
 		return nil, err
 	}
@@ -123,9 +124,9 @@ func (c *compiler) load(ragged bool) (*program, error) {
 	return p, nil
 }
 
-// compile makes the code for ordinary buffers, or for ragged ones.
-func (c *compiler) compile(ragged bool) (*program, []byte, error) {
-	options := lower.Options{FastMath: c.FastMath, CheckBounds: c.CheckBounds, Ragged: ragged}
+// compile makes the code for ordinary buffers or for ragged ones, and for the images and samplers of d, which may be nil.
+func (c *compiler) compile(d *launch.Dispatch, ragged bool) (*program, []byte, error) {
+	options := lower.Options{FastMath: c.FastMath, CheckBounds: c.CheckBounds, Ragged: ragged, Dispatch: d}
 	f, needs, err := lower.Kernel(c.module, c.entry, options)
 	if err != nil {
 		return nil, nil, err
@@ -137,7 +138,7 @@ func (c *compiler) compile(ragged bool) (*program, []byte, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	p := &program{layout: frame.NewLayout(needs)}
+	p := &program{ragged: ragged, layout: frame.NewLayout(needs)}
 	kernel := &vectorize.Kernel{Func: f, Layout: p.layout, FastMath: c.FastMath, Dom: dom, Loops: loops}
 	if needs.Checks {
 		p.sites = sitesOf(f)

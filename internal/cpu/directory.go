@@ -26,6 +26,10 @@ func (w *worker) fillDirectory(d *launch.Dispatch) {
 		switch list.Kind {
 		case frame.BufferList:
 			count = w.listBuffers(d, list.Slot)
+		case frame.ImageList:
+			count = w.listImages(d, &w.layout.Images[list.Offset])
+		case frame.SamplerList:
+			count = w.listSamplers(d, &w.layout.Samplers[list.Offset])
 		case frame.RegionList:
 			regions, count = first, w.listRegions(d)
 		case frame.PushedRegion:

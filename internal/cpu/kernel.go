@@ -30,17 +30,12 @@ type Kernel struct {
 type programs struct {
 	holders atomic.Int64 // the kernel until it is closed, and each run
 	usual   *program
-
-	// Few kernels ever meet a buffer that ends inside an element, so the code for
-	// those is compiled when the first comes.
-	once          sync.Once
-	compileRagged func() (*program, error)
-	ragged        *program
-	raggedErr     error
+	others  variants
 }
 
-// program is a kernel compiled for one way of checking bounds.
+// program is a kernel compiled for one way of checking bounds, and for some forms of images and samplers.
 type program struct {
+	ragged   bool
 	layout   *frame.Layout
 	versions []version // the last never guesses
 	sites    map[uint32]launch.Fault
@@ -56,8 +51,8 @@ type version struct {
 	entry  uintptr // in the program's code
 }
 
-func newKernel(usual *program, compileRagged func() (*program, error)) *Kernel {
-	k := &Kernel{programs: &programs{usual: usual, compileRagged: compileRagged}}
+func newKernel(usual *program, compile func(d *launch.Dispatch, ragged bool) (*program, error)) *Kernel {
+	k := &Kernel{programs: &programs{usual: usual, others: variants{compile: compile}}}
 	k.holders.Store(1)
 	k.cleanup = runtime.AddCleanup(k, (*programs).release, k.programs)
 	return k
@@ -86,9 +81,8 @@ func (p *programs) release() {
 	if p.holders.Add(-1) > 0 {
 		return
 	}
-	if p.usual.code.Free(); p.ragged != nil {
-		p.ragged.code.Free()
-	}
+	p.usual.code.Free()
+	p.others.free()
 }
 
 // Run runs a dispatch. If ctx ends first, it returns ctx's error, and the buffers hold a partial result.
@@ -102,12 +96,16 @@ func (k *Kernel) Run(ctx context.Context, d *launch.Dispatch) error {
 	if err := p.checkMemory(d); err != nil {
 		return err
 	}
-	if !p.suits(d) {
-		k.once.Do(func() { k.ragged, k.raggedErr = k.compileRagged() })
-		if p = k.ragged; p == nil {
-			return fmt.Errorf("compiling for a buffer that ends inside an element failed: %w", k.raggedErr)
+	if err := p.checkImages(d); err != nil {
+		return err
+	}
+	if ragged := !p.suits(d); ragged || !p.takesForms(d) {
+		var err error
+		if p, err = k.others.get(d, ragged); err != nil {
+			return fmt.Errorf("compiling for the formats, the samplers and the buffer sizes of this run failed: %w", err)
 		}
 	}
+	defer runtime.KeepAlive(p)
 	return p.run(ctx, d)
 }
 

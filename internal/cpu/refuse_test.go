@@ -49,7 +49,7 @@ func TestRefusals(t *testing.T) {
 	for want, text := range map[string]string{
 		"OpReadClockKHR": moduleText("", alone, "%t: vec2<u32> = foreign OpReadClockKHR(_) 3u\n%r = extract %t, 0"),
 		"OpKill":         "entry @main [LocalSize 1 1 1]\nfunc @main() {\nforeign OpKill\n}",
-		"variable image: images": moduleText("type Image = foreign OpTypeImage(type f32 1 0 0 0 2 1)\n"+
+		"Dim is SubpassData": moduleText("type Image = foreign OpTypeImage(type f32 6 0 0 0 2 1)\n"+
 			"global @image: ptr<UniformConstant, Image> [DescriptorSet 0, Binding 1]", alone,
 			"%i = load @image\n%s: vec2<u32> = foreign OpImageQuerySize %i\n%r = extract %s, 0"),
 		"variable other: the buffer has no binding": moduleText(strings.Split(otherBuffer("array<u32, stride 4> [offset 0]"), " [Desc")[0], alone, loadOther),

@@ -82,7 +82,7 @@ func (p *program) takeWorker(d *launch.Dispatch) *worker {
 	l := p.layout
 	spans := view[frame.Span](w, l.Spans, len(l.Buffers))
 	for i, buffer := range l.Buffers {
-		data := d.Data(buffer.Slot)
+		data := dataOf(d, buffer)
 		w.buffers = append(w.buffers, data)
 		start := uintptr(unsafe.Pointer(unsafe.SliceData(data)))
 		spans[i] = frame.Span{Start: start, End: start + uintptr(len(data))}
@@ -96,6 +96,7 @@ func (p *program) takeWorker(d *launch.Dispatch) *worker {
 	clear(push[copy(push, d.Push):])
 	copy(w.header.Inputs[frame.GroupsX:], d.Groups[:])
 	w.header.Budget, w.stuck = budget, 0
+	w.describeSingles(d)
 	w.fillDirectory(d)
 	w.resetStreams(d)
 	return w

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/weft/weft/internal/imageop"
 	"github.com/weft/weft/internal/ir"
 )
 
@@ -146,7 +147,7 @@ func (d *decoder) instruction(v ir.Value) {
 		s.args[i] = d.operand(f, arg)
 		s.cost += int(s.args[i].size) / 4
 	}
-	switch s.Op {
+	switch d.checkTexelPointers(&s); s.Op {
 	case ir.OpCall:
 		d.call(&s)
 	case ir.OpLocal:
@@ -205,7 +206,7 @@ func (d *decoder) fits(t ir.Type, used int) bool {
 }
 
 func (d *decoder) allocate(t ir.Type) operand {
-	if info := d.module.Type(t); info.Kind == ir.KindForeign {
+	if info := d.module.Type(t); info.Kind == ir.KindForeign && !imageop.IsHandle(d.module, t) {
 		d.needWorld("a value of type " + info.Opcode.String())
 	} else if info.Kind == ir.KindPointer && !d.probing {
 		d.checkStorage(info.Storage)

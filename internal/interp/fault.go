@@ -95,6 +95,8 @@ func (m *machine) stray(in *invocation, p pointer, t ir.Type, index ir.Leaf, sig
 	r := &m.regions[p.region]
 	if !bounded && r.descriptors {
 		length = r.count / descriptorsIn(m.module, m.module.Elem(t))
+	} else if !bounded && r.storage == spv.StorageClassUniformConstant {
+		length = m.device.variables[r.variable].handles.count() / descriptorsIn(m.module, m.module.Elem(t))
 	} else if !bounded && stride != 0 {
 		length = m.memory.Bytes(m.place(in, p, t)) / stride
 	}
@@ -104,7 +106,7 @@ func (m *machine) stray(in *invocation, p pointer, t ir.Type, index ir.Leaf, sig
 		kind, shown, outside = launch.FaultIndex, uint64(uint32(max(math.MinInt32, min(n, math.MaxInt32)))), outside || n < 0
 	}
 	d, short := m.device, uint32(min(length, math.MaxUint32))
-	if !bounded && !r.descriptors && index.Word == length && index.Word == shown { // the buffer may hold the scalars that are used of it
+	if !bounded && !r.descriptors && r.explicit && index.Word == length && index.Word == shown { // the buffer may hold the scalars that are used of it
 		d.variables[r.variable].tail = tail{p.offset + length*stride, kind, short}
 		outside = false
 	}

@@ -16,6 +16,9 @@ func (d *decoder) foreign(s *step) {
 	for i, arg := range args {
 		types[i] = s.fn.Type(arg)
 	}
+	if s.compute = d.imageInstruction(s); s.compute != nil {
+		return
+	}
 	if s.compute = d.ownInstruction(s, types); s.compute != nil {
 		return
 	}

@@ -271,7 +271,7 @@ func TestPointersAndPhis(t *testing.T) {
 
 func TestRefusals(t *testing.T) {
 	for _, c := range []struct{ source, want string }{
-		{"layout(binding = 1, r32ui) uniform uimage2D p; void main() { o[0] = imageLoad(p, ivec2(0)).x; }", "OpTypeImage"},
+		{"layout(binding = 1, r32ui) uniform uimage2DRect p; void main() { o[0] = imageLoad(p, ivec2(0)).x; }", "Dim is Rect"},
 		{"shared uint s[1 << 22 | 1]; void main() { s[1] = 1; }", "shared variables take more"},
 		{"void main() { uint l[1 << 18 | 1]; l[1] = 1; }", "private variables take more"},
 		{"uint l[1 << 30][1 << 30][1 << 30]; void main() { l[1][1][1] = 1; }", "private variables take more"},

@@ -119,6 +119,12 @@ func (m *machine) atomic(in *invocation, s *step) {
 	if s.Op == ir.OpAtomicStore {
 		t = s.args[3].typ
 	}
+	if m.isTexelPointer(s.args[0].typ) {
+		if old := m.texelAtomic(in, s, t); s.out.size != 0 {
+			in.values[s.out.at] = old
+		}
+		return
+	}
 	p := m.target(in, to, 0)
 	if m.checksBounds {
 		m.checkUse(in, p, t)

@@ -15,6 +15,7 @@ import (
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/launch"
 	"github.com/weft/weft/internal/spv"
+	"github.com/weft/weft/internal/texel"
 )
 
 // Run runs a dispatch to its end, or until the context is done, and then returns
@@ -117,7 +118,9 @@ type device struct {
 	Whereabouts
 	variables []variable // by global, and then the elements of arrays of descriptors
 	shared    []*variable
-	blocks    []byte // what all shared blocks lie over
+	blocks    []byte  // what all shared blocks lie over
+	texels    []Place // the start of each image of the dispatch
+	direct    texel.Direct
 	run       *run
 	grace     int      // what is left of graceCost
 	lengths   []uint32 // that stray pointers have passed
@@ -138,6 +141,7 @@ type variable struct {
 	bytes   []byte    // of a buffer, or the push constants
 	words   []uint64  // of a shared variable, one for each leaf
 	initial []ir.Leaf // for those
+	handles handles
 	tail    tail
 	tally   *tally // of an append or a reduction
 }
@@ -164,6 +168,8 @@ func (r *run) newDevice() *device {
 			if info.Init != 0 && !r.module.IsZero(info.Init) {
 				v.initial = r.module.AppendLeaves(nil, info.Init)
 			}
+		case spv.StorageClassUniformConstant:
+			dev.bindHandles(region.global)
 		case spv.StorageClassPushConstant:
 			v.bytes = d.Push
 		default:
@@ -196,6 +202,8 @@ func (d *device) span(at Place) []byte {
 func (d *device) Load(at Place) ir.Leaf {
 	l := ir.Leaf{Type: at.Type}
 	switch v := &d.variables[at.variable]; {
+	case v.storage == spv.StorageClassUniformConstant:
+		l.Word = v.handles.at(at.Offset)
 	case v.storage == spv.StorageClassInput:
 		d.Index = uint32(at.Invocation)
 		components, _ := d.BuiltIn(v.builtIn)

@@ -3,6 +3,7 @@ package interp
 // Variables get their memory here, or are refused.
 
 import (
+	"github.com/weft/weft/internal/imageop"
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/launch"
 	"github.com/weft/weft/internal/spv"
@@ -121,7 +122,7 @@ func openMember(m *ir.Module, g ir.Global) ir.Member {
 
 func isReadOnly(m *ir.Module, g ir.Global) bool {
 	switch m.Storage(g) {
-	case spv.StorageClassPushConstant, spv.StorageClassInput:
+	case spv.StorageClassPushConstant, spv.StorageClassInput, spv.StorageClassUniformConstant:
 		return true
 	case spv.StorageClassUniform:
 		return !m.Type(innermost(m, m.Elem(m.Global(g).Type))).Has(spv.DecorationBufferBlock)
@@ -132,6 +133,7 @@ func isReadOnly(m *ir.Module, g ir.Global) bool {
 func (d *decoder) checkStorage(storage spv.StorageClass) {
 	switch storage {
 	case spv.StorageClassFunction, spv.StorageClassPrivate, spv.StorageClassWorkgroup, spv.StorageClassInput,
+		spv.StorageClassUniformConstant, spv.StorageClassImage,
 		spv.StorageClassUniform, spv.StorageClassStorageBuffer, spv.StorageClassPushConstant, spv.StorageClassPhysicalStorageBuffer:
 	default:
 		d.refuse("the %v storage class is not supported", storage)
@@ -143,6 +145,12 @@ func (d *decoder) checkGlobal(g ir.Global) {
 	info, storage := m.Global(g), m.Storage(g)
 	t := m.Elem(info.Type)
 	switch inner := m.Type(innermost(m, t)); {
+	case storage == spv.StorageClassUniformConstant && imageop.IsHandle(m, innermost(m, t)):
+		if !info.Has(spv.DecorationBinding) {
+			d.refuse("%s has no Binding", nameOf(info))
+		}
+	case storage == spv.StorageClassUniformConstant && inner.Kind != ir.KindForeign:
+		d.refuse("%s is in UniformConstant storage but is no image or sampler, which is not supported", nameOf(info))
 	case inner.Kind == ir.KindForeign:
 		d.refuse("%s has the type %v, which is not supported", nameOf(info), inner.Opcode)
 	case storage == spv.StorageClassInput:

@@ -25,13 +25,17 @@ const (
 	// PushedRegion has no entries of its own. Its head leads to the last entry of the
 	// RegionList that starts at or before an address in the push constants.
 	PushedRegion
+	// ImageList is like a BufferList, and each entry goes on with a description.
+	ImageList
+	// SamplerList has only descriptions, and an empty one after the last.
+	SamplerList
 )
 
 // List is a part of the directory.
 type List struct {
 	Kind   ListKind
 	Slot   launch.Slot // of the first element of an array of descriptors
-	Offset uint32      // of the address of a PushedRegion
+	Offset uint32      // of the address of a PushedRegion, or the place among Needs.Images or Needs.Samplers
 }
 
 // The words of a list's head.

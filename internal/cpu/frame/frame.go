@@ -123,6 +123,7 @@ type Buffer struct {
 	Narrow   bool // it has accesses of 8 or 16 bits
 	// WideAtomics, those of 64 bits, need it to start at a multiple of 8 bytes.
 	WideAtomics bool
+	Texels      bool // it is the data of one of Needs.Images
 }
 
 // Stream is an append buffer or a reduction. Its records gather in the context, one
@@ -181,6 +182,8 @@ type Needs struct {
 	Checks       bool // it may report a fault
 	Streams      []Stream
 	Buffers      []Buffer
+	Images       []Images
+	Samplers     []Samplers
 	Lengths      []Length
 	Lists        []List   // a RegionList precedes every PushedRegion
 	Arrays       []Buffer // what is asked of each element of a BufferList

@@ -25,11 +25,14 @@ func (l *lowering) floatAtomic(op ir.Op, in ir.Inst, args []ir.Value) []ir.Leaf 
 
 // atomicThrough takes an atomic op, or OpFAdd, OpNMin or OpNMax.
 func (l *lowering) atomicThrough(target ir.Value, op ir.Op, operands []ir.Value) []ir.Leaf {
-	p := l.pointerOf(target)
 	var values []ir.Leaf
 	for _, operand := range operands {
 		values = append(values, l.leavesOf(operand)...)
 	}
+	if l.isTexelPointer(target) {
+		return l.texelAtomic(target, op, values)
+	}
+	p := l.pointerOf(target)
 	if !l.usable(p, op != ir.OpAtomicLoad) {
 		return nil
 	}

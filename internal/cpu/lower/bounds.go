@@ -30,6 +30,7 @@ func InsertBoundsChecks(m *ir.Module) {
 						}
 					}
 					keepAccess(f, v)
+					keepImageRead(f, v)
 				}
 				info.Insts = append(info.Insts, v)
 			}
@@ -87,7 +88,9 @@ func keepAccess(f *ir.Func, v ir.Value) {
 	if in.Op != ir.OpLoad && in.Op != ir.OpStore && in.Op != ir.OpCopyMemory {
 		return
 	}
-	if slices.ContainsFunc(f.Args(v), func(a ir.Value) bool { return isCheckedWhenLowered(m, f.Type(a)) && (in.Op != ir.OpStore || a == f.Arg(v, 0)) }) {
+	if slices.ContainsFunc(f.Args(v), func(a ir.Value) bool {
+		return isCheckedWhenLowered(m, f.Type(a)) && (in.Op != ir.OpStore || a == f.Arg(v, 0))
+	}) {
 		access := m.Access(in.Imm)
 		access.Mask |= spv.MemoryAccessVolatile
 		in.Imm = m.AddAccess(access)

@@ -30,6 +30,8 @@ type Options struct {
 	// one check for each index into a runtime array, which is right only for buffers
 	// that hold their MinBytes and end with a whole element.
 	Ragged bool
+	// Dispatch has the formats and the sampler modes to make code for. Without it, usual ones are assumed.
+	Dispatch *launch.Dispatch
 }
 
 type lowering struct {
@@ -45,6 +47,8 @@ type lowering struct {
 	spare     []ir.Leaf
 	types     []ir.Type
 	pointers  map[ir.Value]pointer
+	handles   map[ir.Value]handle
+	srgbEnd   uint32                 // of that table among the others, once it is there
 	searches  map[searchKey]ir.Value // the entries of the regions that addresses were found in
 	blocks    *pointer               // to what all shared blocks lie over
 	unordered map[ir.Value]bool      // the append buffers whose records do not come in order
@@ -190,6 +194,7 @@ func (l *lowering) flagsOf(in ir.Inst) ir.Flags {
 func (l *lowering) instruction(v ir.Value, in ir.Inst) {
 	f, args := l.source, l.source.Args(v)
 	switch op := in.Op; {
+	case l.imageInstruction(v, in):
 	case op == ir.OpForeign && f.InvolvesSubgroup(v):
 		l.subgroupOperation(v)
 	case op == ir.OpForeign:

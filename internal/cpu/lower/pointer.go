@@ -112,8 +112,8 @@ func (l *lowering) declareGlobal(v ir.Value) {
 			l.fail("the built-in %s has the wrong type", spv.BuiltIn(which))
 		}
 	case spv.StorageClassUniformConstant:
-		l.current = l.firstUse(v)
-		l.fail("%s: images, samplers and other opaque resources are not supported", nameOf(info))
+		l.declareHandles(v)
+		return
 	default:
 		l.current = l.firstUse(v)
 		l.fail("%s: the storage class %s is not supported", nameOf(info), storage)
