@@ -42,17 +42,23 @@ func LoadFS(fsys fs.FS, dir string) (*weft.Module, error) {
 
 func compile(source *gofront.Source) (*weft.Module, error) {
 	program, err := gofront.Compile(source)
-	if found, is := errors.AsType[gofront.Errors](err); is {
-		list := make(ErrorList, len(found))
-		for i, e := range found {
-			list[i] = Error{File: e.Pos.Filename, Line: e.Pos.Line, Column: e.Pos.Column, Cause: e.Cause}
-		}
-		return nil, list
-	}
 	if err != nil {
-		return nil, err
+		return nil, exported(err)
 	}
 	return gokernel.Wrap(program.Module).(*weft.Module), nil
+}
+
+// exported turns the front end's list of errors into an ErrorList.
+func exported(err error) error {
+	found, is := errors.AsType[gofront.Errors](err)
+	if !is {
+		return err
+	}
+	list := make(ErrorList, len(found))
+	for i, e := range found {
+		list[i] = Error{File: e.Pos.Filename, Line: e.Pos.Line, Column: e.Pos.Column, Cause: e.Cause}
+	}
+	return list
 }
 
 // Error is a syntax error, a type error, or something that a kernel cannot do.

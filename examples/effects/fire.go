@@ -32,8 +32,8 @@ type fireParams struct {
 }
 
 var flameColor = fx.Gradient{
-	{At: 0, Color: lane.V4(0.3, 0.3, 1.2, 0)},
-	{At: 0.12, Color: lane.V4(2.6, 1.1, 0.25, 0.07)},
+	{At: 0, Color: lane.V4(1, 0.2, 0.3, 0)},
+	{At: 0.15, Color: lane.V4(2.6, 0.9, 0.16, 0.045)},
 	{At: 0.4, Color: lane.V4(2.6, 0.62, 0.06, 0.09)},
 	{At: 0.75, Color: lane.V4(1.7, 0.16, 0.01, 0.07)},
 	{At: 1, Color: lane.V4(0.5, 0.02, 0, 0)},

@@ -10,12 +10,12 @@ var Fireworks = fx.Effect[rocket, rocketParams]{
 	Spawn:    spawnRocket,
 	Update:   updateRocket,
 	Params:   rocketParams{Gravity: 9.8},
-	Emission: fx.Emission{Rate: 2.6, Shape: fx.Cone, Radius: 16, Angle: 0.3, Speed: 32, Jitter: 0.3},
+	Emission: fx.Emission{Rate: 2.6, Shape: fx.Cone, Radius: 16, Angle: 0.3, Speed: 33, Jitter: 0.36},
 	Capacity: 64,
 	OnDeath:  []fx.SubEmitter{{Effect: &stars, Count: 420}},
 	Look:     fx.Look{Streak: 0.3},
 	View: fx.View{
-		Eye: lane.V3(0, 18, 88), Target: lane.V3(0, 31, 0), Prewarm: 6, Glow: 0.4,
+		Eye: lane.V3(0, 18, 84), Target: lane.V3(0, 32, 0), Prewarm: 6, Glow: 0.4,
 		Zenith: lane.V3(0.001, 0.001, 0.005), Horizon: lane.V3(0.012, 0.008, 0.03),
 	},
 }
@@ -24,7 +24,7 @@ var stars = fx.Effect[star, starParams]{
 	Spawn:    spawnStar,
 	Update:   updateStar,
 	Params:   starParams{Gravity: 4, Drag: 1.5},
-	Emission: fx.Emission{Speed: 24, Jitter: 0.1, Inherit: 0.4},
+	Emission: fx.Emission{Speed: 30, Jitter: 0.1, Inherit: 0.4},
 	Capacity: 8000,
 	Inherit:  []string{"hue"},
 	OnDeath:  []fx.SubEmitter{{Effect: &glitter, Count: 3}},
@@ -79,7 +79,7 @@ var salts = fx.Gradient{
 	{At: 1, Color: lane.V4(4, 0.4, 4.5, 1)},
 }
 
-var starBrightness = fx.Curve{{At: 0, Value: 0}, {At: 0.12, Value: 1}, {At: 0.6, Value: 0.7}, {At: 1, Value: 0.1}}
+var starBrightness = fx.Curve{{At: 0, Value: 0}, {At: 0.06, Value: 0.12}, {At: 0.22, Value: 1}, {At: 0.6, Value: 0.7}, {At: 1, Value: 0.1}}
 
 func spawnStar(c *fx.Context, p *star, _ starParams) {
 	p.life = c.Range(1.3, 1.8)
@@ -111,7 +111,7 @@ type spark struct {
 
 func spawnSpark(c *fx.Context, p *spark, _ struct{}) {
 	p.life = c.Range(0.4, 1.3)
-	p.Size = c.Range(0.12, 0.26)
+	p.Size = c.Range(0.18, 0.36)
 }
 
 func updateSpark(c *fx.Context, p *spark, _ struct{}) {

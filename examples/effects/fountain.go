@@ -14,7 +14,7 @@ var Fountain = fx.Effect[drop, fountainParams]{
 	Capacity: 40000,
 	Look:     fx.Look{Streak: 0.025},
 	View: fx.View{
-		Eye: lane.V3(0, 2.9, 7), Target: lane.V3(0, 1.45, 0), Prewarm: 3, Glow: 0.35,
+		Eye: lane.V3(0, 2.6, 7.3), Target: lane.V3(0, 1.4, 0), Prewarm: 3, Glow: 0.35,
 		Zenith: lane.V3(0.001, 0.002, 0.008), Horizon: lane.V3(0.004, 0.014, 0.035),
 	},
 }

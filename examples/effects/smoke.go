@@ -5,16 +5,16 @@ import (
 	"github.com/weft/weft/particle/fx"
 )
 
-// Smoke is a thread of incense, which two sizes of eddies fold into veils.
+// Smoke is a column of incense, which two sizes of eddies fold into veils.
 var Smoke = fx.Effect[wisp, smokeParams]{
 	Spawn:    spawnWisp,
 	Update:   updateWisp,
-	Params:   smokeParams{Rise: 0.55, Swirl: 0.34, Life: 6},
-	Emission: fx.Emission{Rate: 14000, Shape: fx.Disc, Radius: 0.05, Hollow: 0.9},
-	Capacity: 90000,
+	Params:   smokeParams{Rise: 0.7, Swirl: 0.3, Life: 5},
+	Emission: fx.Emission{Rate: 22000, Shape: fx.Disc, Radius: 0.16, Hollow: 0.85},
+	Capacity: 115000,
 	Look:     fx.Look{Blend: fx.Alpha, Streak: 0.04},
 	View: fx.View{
-		Eye: lane.V3(0, 1.5, 4.6), Target: lane.V3(0, 1.5, 0), Prewarm: 7, Glow: 0.2,
+		Eye: lane.V3(0, 1.5, 4.6), Target: lane.V3(0, 1.5, 0), Prewarm: 6, Glow: 0.2,
 		Zenith: lane.V3(0.003, 0.004, 0.009), Horizon: lane.V3(0.014, 0.012, 0.022),
 	},
 }
@@ -29,23 +29,24 @@ type wisp struct {
 type smokeParams struct{ Rise, Swirl, Life float32 }
 
 var smokeColor = fx.Gradient{
-	{At: 0, Color: lane.V4(2.6, 1.1, 0.4, 0.03)},
-	{At: 0.1, Color: lane.V4(1.3, 1.3, 1.5, 0.06)},
-	{At: 0.55, Color: lane.V4(0.7, 0.95, 1.5, 0.07)},
+	{At: 0, Color: lane.V4(2.6, 1.1, 0.4, 0)},
+	{At: 0.05, Color: lane.V4(2.2, 1.3, 0.8, 0.009)},
+	{At: 0.2, Color: lane.V4(1.2, 1.3, 1.6, 0.012)},
+	{At: 0.55, Color: lane.V4(0.7, 0.95, 1.5, 0.02)},
 	{At: 1, Color: lane.V4(0.5, 0.5, 1.1, 0)},
 }
 
 // The flow is smooth at first, and then breaks up.
-var smokeUnrest = fx.Curve{{At: 0, Value: 0.15}, {At: 0.25, Value: 0.8}, {At: 1, Value: 1.3}}
+var smokeUnrest = fx.Curve{{At: 0, Value: 0.3}, {At: 0.25, Value: 0.8}, {At: 1, Value: 1.3}}
 
 func spawnWisp(c *fx.Context, p *wisp, in smokeParams) {
-	p.tint = lane.Clamp((p.Position.X-c.Emitter.Position.X)*10+0.5, 0, 1)
+	p.tint = lane.Clamp((p.Position.X-c.Emitter.Position.X)*3+0.5, 0, 1)
 	p.Position.Y += c.Random() * in.Rise * c.DeltaTime
 }
 
 func updateWisp(c *fx.Context, p *wisp, in smokeParams) {
 	t := c.Age / in.Life
-	at := p.Position.Sub(lane.V3(0.3, c.Time*0.3, 0.6))
+	at := p.Position.Sub(lane.V3(0.3, c.Time*0.6, 0.6))
 	var eddies lane.Vec3
 	frequency, strength := float32(1.1), in.Swirl*smokeUnrest.At(t)
 	for range 2 {
@@ -55,7 +56,7 @@ func updateWisp(c *fx.Context, p *wisp, in smokeParams) {
 	p.Velocity = eddies.Add(lane.V3(0, in.Rise, 0))
 	p.Position = p.Position.Add(p.Velocity.Scale(c.DeltaTime))
 	p.Color = smokeColor.At(t).Mul(lane.V4(0.6, 0.9, 1, 1).Mix(lane.V4(1.3, 0.95, 0.85, 1), p.tint))
-	p.Size = lane.Mix(0.018, 0.05, t)
+	p.Size = lane.Mix(0.03, 0.075, t)
 	if t > 1 {
 		c.Kill()
 	}

@@ -12,10 +12,10 @@ var Snow = fx.Effect[flake, snowParams]{
 	Params:   snowParams{Height: 7, Wind: lane.V3(0.35, 0, 0), Gusts: 1.2, Melting: 9},
 	Emission: fx.Emission{Rate: 2600, Shape: fx.Box, Size: lane.V3(22, 0, 16)},
 	Capacity: 50000,
-	Look:     fx.Look{Blend: fx.Alpha, Streak: 0.02, Hardness: 0.35},
+	Look:     fx.Look{Blend: fx.Alpha, Hardness: 0.1},
 	View: fx.View{
 		Eye: lane.V3(2, 1.5, 7.5), Target: lane.V3(2, 2, 0), Prewarm: 17, Glow: 0.3,
-		Zenith: lane.V3(0.004, 0.009, 0.035), Horizon: lane.V3(0.09, 0.15, 0.32),
+		Zenith: lane.V3(0.002, 0.005, 0.022), Horizon: lane.V3(0.04, 0.09, 0.25),
 	},
 }
 
@@ -32,12 +32,12 @@ type snowParams struct {
 	Gusts, Melting float32
 }
 
-var flakeOpacity = fx.Curve{{At: 0, Value: 0.9}, {At: 0.06, Value: 0.3}, {At: 0.7, Value: 0.25}, {At: 1, Value: 0}}
+var flakeOpacity = fx.Curve{{At: 0, Value: 0.9}, {At: 0.04, Value: 0.18}, {At: 0.7, Value: 0.16}, {At: 1, Value: 0}}
 
 func spawnFlake(c *fx.Context, p *flake, in snowParams) {
 	p.Position.Y += in.Height
 	weight := c.Random()
-	p.Size = 0.014 + 0.04*weight*weight*weight
+	p.Size = 0.016 + 0.05*weight*weight*weight
 	p.phase = c.Range(0, 6.28)
 }
 
@@ -51,11 +51,11 @@ func updateFlake(c *fx.Context, p *flake, in snowParams) {
 		p.Position = p.Position.Add(p.Velocity.Scale(c.DeltaTime))
 	} else {
 		p.Velocity = lane.Vec3{}
-		p.Size = lane.FMin(p.Size+0.3*c.DeltaTime, 0.2)
+		p.Size = lane.FMin(p.Size+0.5*c.DeltaTime, 0.34)
 		p.lain += c.DeltaTime / in.Melting
 	}
 	// Hollows lie in blue shadow.
-	light := lane.V3(0.25, 0.4, 0.9).Mix(lane.V3(1.7, 1.8, 2), lane.SmoothStep(-0.45, 0.4, p.Position.Y-c.Emitter.Position.Y))
+	light := lane.V3(0.12, 0.22, 0.6).Mix(lane.V3(2, 2.2, 2.7), lane.SmoothStep(-0.35, 0.6, p.Position.Y-c.Emitter.Position.Y))
 	p.Color = lane.V4(light.X, light.Y, light.Z, flakeOpacity.At(p.lain)*lane.FMin(c.Age, 1))
 	if p.lain > 1 {
 		c.Kill()

@@ -14,7 +14,7 @@ var Vortex = fx.Effect[mote, vortexParams]{
 	Capacity: 60000,
 	Look:     fx.Look{Streak: 0.07},
 	View: fx.View{
-		Eye: lane.V3(0, 3.6, 5.6), Target: lane.V3(0, -0.55, 0), Prewarm: 7, Glow: 0.4,
+		Eye: lane.V3(0, 3.9, 6), Target: lane.V3(0, -0.55, 0), Prewarm: 7, Glow: 0.45,
 		Zenith: lane.V3(0.001, 0.001, 0.004), Horizon: lane.V3(0.006, 0.002, 0.016),
 	},
 }
@@ -30,9 +30,9 @@ type vortexParams struct{ Radius, Spin, Pull, Depth, Arms float32 }
 
 // From the eye to the rim.
 var vortexColor = fx.Gradient{
-	{At: 0.04, Color: lane.V4(3, 2.6, 2, 0)},
-	{At: 0.12, Color: lane.V4(3, 1.5, 0.5, 0.1)},
-	{At: 0.3, Color: lane.V4(2.2, 0.3, 0.7, 0.16)},
+	{At: 0.04, Color: lane.V4(3, 2.6, 2, 0.1)},
+	{At: 0.12, Color: lane.V4(3, 1.5, 0.5, 0.2)},
+	{At: 0.3, Color: lane.V4(2.2, 0.3, 0.7, 0.2)},
 	{At: 0.55, Color: lane.V4(0.5, 0.25, 2.4, 0.22)},
 	{At: 0.8, Color: lane.V4(0.08, 0.8, 1.8, 0.22)},
 	{At: 1, Color: lane.V4(0, 0.5, 0.8, 0.1)},

@@ -81,7 +81,7 @@ const (
 // blue, which may pass 1, and then opacity.
 type Look struct {
 	Blend    Blend
-	Streak   float32 // stretches a sprite back over this many seconds of its Velocity
+	Streak   float32 // stretches a sprite back over this many seconds of its Velocity, or its age if that is less
 	Hardness float32 // from 0 for a blur to 1 for a disc with an edge
 }
 
