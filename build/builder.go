@@ -19,7 +19,8 @@ import (
 // Builder assembles one kernel. [New] makes one. It is not safe for use by several goroutines at once.
 type Builder struct {
 	module *gokernel.Builder
-	entry  *gokernel.Entry
+	entry  *gokernel.Entry // nil in an effect
+	exit   ir.Block        // in an effect, where the attributes are stored
 	code   ir.Builder
 	host   ir.Host
 	vars   *ssa.Builder[ir.Value]
@@ -54,7 +55,7 @@ var errNoBuilder = errors.New("the builder was not made by build.New")
 // and z; without any it is 64. A launch runs exactly the invocations that it asks
 // for, so the size matters little unless the kernel uses local or group ids.
 func New(name string, workgroup ...int) *Builder {
-	b := &Builder{module: gokernel.NewBuilder(), names: map[string]ir.Pos{}, places: map[uintptr]ir.Pos{}, ended: []bool{false}}
+	b := newBuilder(gokernel.NewBuilder())
 	b.begin("New")
 	size, valid := workgroupSize(workgroup)
 	if !valid {
@@ -69,10 +70,30 @@ func New(name string, workgroup ...int) *Builder {
 		b.fail("%w", err)
 		return b
 	}
-	b.entry, b.code.Func, b.code.At, b.host.Func = entry, entry.Func, ir.Entry, entry.Func
+	b.entry = entry
+	b.start(entry.Func)
+	return b
+}
+
+func newBuilder(module *gokernel.Builder) *Builder {
+	return &Builder{module: module, names: map[string]ir.Pos{}, places: map[uintptr]ir.Pos{}, ended: []bool{false}}
+}
+
+func (b *Builder) start(f *ir.Func) {
+	b.code.Func, b.code.At, b.host.Func = f, ir.Entry, f
 	b.vars = ssa.NewBuilder(&b.host)
 	b.vars.Seal(ir.Entry)
-	return b
+}
+
+func (b *Builder) end() {
+	b.code.Return()
+	b.vars.Finish()
+	b.code.Prune()
+	b.code.Sweep()
+}
+
+func (b *Builder) checkKernel() bool {
+	return b.entry != nil || b.fail("it is for a kernel, and not for an effect")
 }
 
 func workgroupSize(counts []int) (size [3]uint32, valid bool) {
@@ -103,7 +124,7 @@ func (b *Builder) Err() error {
 // finished kernel is a mistake too, which leaves the module as it is, and which
 // [Builder.Err] and any further call of Module report.
 func (b *Builder) Module() (*weft.Module, error) {
-	if b.Err() == nil && b.result == nil && b.begin("Module") {
+	if b.Err() == nil && b.result == nil && b.begin("Module") && b.checkKernel() {
 		b.finish()
 	}
 	if err := b.Err(); err != nil {
@@ -117,10 +138,7 @@ func (b *Builder) finish() {
 		b.fail("a branch or a loop is still open")
 		return
 	}
-	b.code.Return()
-	b.vars.Finish()
-	b.code.Prune()
-	b.code.Sweep()
+	b.end()
 	b.entry.Finish()
 	if err := ir.Verify(b.module.Code); err != nil {
 		b.fail("this is a bug in weft, please report it: %w", err)

@@ -57,6 +57,7 @@ var functions = []function{
 
 // Call returns what the function of that name in package lane returns, to the bit.
 // The arguments are of type Float32, except that Clamp takes numbers of any one type.
+// Given vectors, a function that returns a number works on each component.
 //
 //   - Of one argument: Abs, Sign, Floor, Ceil, Trunc, RoundToEven, Fract, Sqrt,
 //     InverseSqrt, Exp, Exp2, Log, Log2, Sin, Cos, Tan, Asin, Acos, Atan, Sinh, Cosh,
@@ -81,11 +82,12 @@ func (b *Builder) Call(name string, args ...Value) Value {
 		b.fail("the number of arguments is %d, not %d", len(args), f.arity)
 	case f.op == ir.OpFClamp:
 		return b.apply(true, variants{signed: ir.OpSClamp, unsigned: ir.OpUClamp, float: f.op}, args...)
-	case !b.checkOperands(floats, args...):
 	case f.op == ir.OpIsNaN || f.op == ir.OpIsInf:
-		return b.emit(f.op, Bool, args...)
-	default:
-		return b.emit(f.op, Float32, args...)
+		if b.checkOperands(floats, args...) {
+			return b.emit(f.op, Bool, args...)
+		}
+	case b.checkOperands(floats|vectors, args...):
+		return b.emit(f.op, args[0].typ, args...)
 	}
 	return Value{}
 }

@@ -5,6 +5,8 @@
 // add its operations in the order in which they are to run, and take the result
 // with [Builder.Module]. That is compiled and run like a kernel written in Go.
 //
+// An [Effect] is a particle effect, whose two functions are assembled in the same way.
+//
 // # Types
 //
 // Each [Value] has a [Type], which is data, so one piece of code serves columns of

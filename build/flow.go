@@ -13,7 +13,7 @@ import (
 // Var is a variable, of which each invocation has its own.
 type Var struct {
 	origin origin
-	id     ssa.Var
+	ids    [4]ssa.Var // one for each component
 	typ    Type
 }
 
@@ -26,7 +26,10 @@ func (b *Builder) Var(initial Value) Var {
 }
 
 func (b *Builder) newVar(initial Value) Var {
-	v := Var{b.here(), b.host.NewVarLike(ir.Inst{Type: initial.typ.inIR(), Source: b.code.Source}), initial.typ}
+	v := Var{origin: b.here(), typ: initial.typ}
+	for i := range v.typ.width() {
+		v.ids[i] = b.host.NewVarLike(ir.Inst{Type: v.typ.inIR(), Source: b.code.Source})
+	}
 	b.write(v, initial)
 	return v
 }
@@ -46,8 +49,15 @@ func (b *Builder) Set(v Var, x Value) {
 	}
 }
 
-func (b *Builder) read(v Var) Value     { return b.value(v.typ, b.vars.Read(v.id, b.code.At)) }
-func (b *Builder) write(v Var, x Value) { b.vars.Write(v.id, b.code.At, x.id) }
+func (b *Builder) read(v Var) Value {
+	return b.byLane(v.typ, func(i int) ir.Value { return b.vars.Read(v.ids[i], b.code.At) })
+}
+
+func (b *Builder) write(v Var, x Value) {
+	for i := range v.typ.width() {
+		b.vars.Write(v.ids[i], b.code.At, x.lane(i))
+	}
+}
 
 // If calls then, once and at once. What that adds runs only where cond is true.
 func (b *Builder) If(cond Value, then func()) {
@@ -139,12 +149,17 @@ func (b *Builder) Continue() {
 	}
 }
 
-// Return ends the invocation.
+// Return ends the invocation, or the function of an effect.
 func (b *Builder) Return() {
-	if b.begin("Return") {
-		b.code.Return()
-		b.enter(b.code.NewBlock())
+	if !b.begin("Return") {
+		return
 	}
+	if b.exit != 0 {
+		b.jump(b.exit)
+	} else {
+		b.code.Return()
+	}
+	b.enter(b.code.NewBlock())
 }
 
 func (b *Builder) checkInLoop() bool         { return len(b.loops) > 0 || b.fail("it is not in a loop") }

@@ -31,7 +31,7 @@ func (v variants) of(t Type) ir.Op {
 
 // choose checks the operands of an operation, and picks its instruction.
 func (b *Builder) choose(v variants, operands ...Value) (op ir.Op, ok bool) {
-	op, defined := v.of(operands[0].typ), anyType
+	op, defined := v.of(operands[0].typ), anyType|vectors
 	if op == ir.OpNone {
 		defined = 0
 	}
@@ -39,11 +39,13 @@ func (b *Builder) choose(v variants, operands ...Value) (op ir.Op, ok bool) {
 }
 
 func (b *Builder) emit(op ir.Op, t Type, operands ...Value) Value {
-	args := make([]ir.Value, 0, 3)
-	for _, x := range operands {
-		args = append(args, x.id)
-	}
-	return b.value(t, b.code.Emit(op, t.inIR(), args...))
+	return b.byLane(t, func(lane int) ir.Value {
+		args := make([]ir.Value, 0, 3)
+		for _, x := range operands {
+			args = append(args, x.lane(lane))
+		}
+		return b.code.Emit(op, t.inIR(), args...)
+	})
 }
 
 func (b *Builder) integer(t Type, n uint64) Value {
@@ -62,7 +64,7 @@ func (b *Builder) apply(ok bool, v variants, operands ...Value) Value {
 }
 
 func (b *Builder) compare(ok bool, v variants, x, y Value) Value {
-	if ok {
+	if ok && b.checkOperands(anyType, x, y) {
 		if op, defined := b.choose(v, x, y); defined {
 			return b.emit(op, Bool, x, y)
 		}
@@ -216,7 +218,7 @@ func (b *Builder) floatMin(x, y Value) Value {
 
 // Select returns yes if cond is true, and otherwise no. Both have been computed.
 func (b *Builder) Select(cond, yes, no Value) Value {
-	if !b.begin("Select", cond, yes, no) || !b.checkIs("condition", cond, Bool) || !b.checkOperands(anyType, yes, no) {
+	if !b.begin("Select", cond, yes, no) || !b.checkIs("condition", cond, Bool) || !b.checkOperands(anyType|vectors, yes, no) {
 		return Value{}
 	}
 	return b.emit(ir.OpSelect, yes.typ, cond, yes, no)

@@ -90,7 +90,7 @@ func (b *Builder) Uniform(name string, t Type) Value {
 }
 
 func (b *Builder) declare(ok bool, name string, t Type, u use, role gokernel.Role) Buffer {
-	if !ok || !b.checkName(name) || !b.checkType(t) {
+	if !ok || !b.checkKernel() || !b.checkName(name) || !b.checkType(t) {
 		return Buffer{}
 	}
 	if place, taken := b.names[name]; taken {
@@ -131,7 +131,7 @@ func (b *Builder) LocalID(axis int) Value { return b.id(b.begin("LocalID"), goke
 func (b *Builder) GroupID(axis int) Value { return b.id(b.begin("GroupID"), gokernel.GroupID, axis) }
 
 func (b *Builder) id(ok bool, which gokernel.ID, axis int) Value {
-	if !ok {
+	if !ok || !b.checkKernel() {
 		return Value{}
 	}
 	if axis < 0 || axis > 2 {

@@ -13,7 +13,8 @@ import (
 // Type is the type of a value, or of the elements of a buffer. The zero Type is none.
 type Type uint8
 
-// The types, each of which is the Go type of that name.
+// The types, each of which is the Go type of that name, or that of package lane. Vectors are
+// for values and variables, and for the attributes and parameters of an [Effect].
 const (
 	Bool Type = iota + 1
 	Int8
@@ -23,6 +24,9 @@ const (
 	Uint16
 	Uint32
 	Float32
+	Vec2
+	Vec3
+	Vec4
 )
 
 var types = [...]struct {
@@ -38,6 +42,9 @@ var types = [...]struct {
 	Uint16:  {gokernel.Uint16, ir.U16, unsigned},
 	Uint32:  {gokernel.Uint32, ir.U32, unsigned},
 	Float32: {gokernel.Float32, ir.F32, floats},
+	Vec2:    {ir: ir.F32, class: vectors},
+	Vec3:    {ir: ir.F32, class: vectors},
+	Vec4:    {ir: ir.F32, class: vectors},
 }
 
 // class is a set of types.
@@ -48,14 +55,18 @@ const (
 	signed
 	unsigned
 	floats
+	vectors
 
 	integers = signed | unsigned
 	numbers  = integers | floats
-	anyType  = numbers | booleans
+	anyType  = numbers | booleans // but a vector
 )
 
 // String returns the type's name in Go.
 func (t Type) String() string {
+	if t.is(vectors) {
+		return fmt.Sprint("lane.Vec", t.width())
+	}
 	if !t.is(anyType) {
 		return fmt.Sprintf("Type(%d)", uint8(t))
 	}
@@ -71,19 +82,23 @@ type Value struct {
 	origin origin
 	id     ir.Value
 	typ    Type
+	rest   [3]ir.Value // the components of a vector after the first
 }
 
 // Type returns the type of x, which is zero if the call that should have made x failed.
 func (x Value) Type() Type { return x.typ }
 
-func (b *Builder) value(t Type, id ir.Value) Value { return Value{b.here(), id, t} }
+func (b *Builder) value(t Type, id ir.Value) Value { return Value{origin: b.here(), id: id, typ: t} }
 
 // everywhere makes a value that no scope ends. It has to be a constant, or in the entry block.
 func (b *Builder) everywhere(t Type, id ir.Value) Value {
-	return Value{origin{builder: b, place: b.code.Source.Pos}, id, t}
+	return Value{origin: origin{builder: b, place: b.code.Source.Pos}, id: id, typ: t}
 }
 
 func (b *Builder) checkType(t Type) bool {
+	if t.is(vectors) {
+		return b.fail("it takes no %v: use a Float32 for each component, and Vector", t)
+	}
 	return t.is(anyType) || b.fail("%v is not a type", t)
 }
 
@@ -141,7 +156,7 @@ func constantBits(t Type, x float64) (bits uint64, fits bool) {
 // zero; where Go leaves the result open, it is the nearest integer that t holds,
 // and 0 for a NaN. A Bool converts only to Bool: use [Builder.Select] or [Builder.Ne].
 func (b *Builder) Convert(t Type, x Value) Value {
-	if !b.begin("Convert", x) || !b.checkType(t) {
+	if !b.begin("Convert", x) || !b.checkType(t) || !b.checkOperands(anyType, x) {
 		return Value{}
 	}
 	if (t == Bool) != (x.typ == Bool) {
