@@ -22,8 +22,7 @@ type Region struct {
 var live atomic.Int64
 
 // Map copies code to the start of a new region. Where the instruction cache is
-// not coherent with writes, as on arm64, it relies on the system to make it so
-// when the pages become executable, which Linux does; on Windows it asks.
+// not coherent with writes, as on arm64, it makes it so.
 func Map(code []byte) (*Region, error) {
 	if len(code) == 0 {
 		return nil, errors.New("mapping executable memory: there is no code")
@@ -37,7 +36,7 @@ func Map(code []byte) (*Region, error) {
 	live.Add(int64(size))
 	region := &Region{memory: memory}
 	copy(memory, code)
-	if err := makeExecutable(memory); err != nil {
+	if err := makeExecutable(memory, len(code)); err != nil {
 		region.Free()
 		return nil, fmt.Errorf("making machine code executable, which this system's security policy may forbid: %w", err)
 	}

@@ -12,6 +12,6 @@ func allocate(int) ([]byte, error) {
 	return nil, fmt.Errorf("%s has no executable memory: %w", runtime.GOOS, errors.ErrUnsupported)
 }
 
-func makeExecutable([]byte) error { return errors.ErrUnsupported }
+func makeExecutable([]byte, int) error { return errors.ErrUnsupported }
 
 func release([]byte) error { return errors.ErrUnsupported }

@@ -19,13 +19,13 @@ func allocate(size int) ([]byte, error) {
 	return unsafe.Slice(*(**byte)(unsafe.Pointer(&addr)), size), nil
 }
 
-func makeExecutable(memory []byte) error {
+func makeExecutable(memory []byte, used int) error {
 	addr, size := address(memory), uintptr(len(memory))
 	var previous uint32
 	if err := windows.VirtualProtect(addr, size, windows.PAGE_EXECUTE_READ, &previous); err != nil {
 		return err
 	}
-	if ok, _, err := flushInstructionCache.Call(uintptr(windows.CurrentProcess()), addr, size); ok == 0 {
+	if ok, _, err := flushInstructionCache.Call(uintptr(windows.CurrentProcess()), addr, uintptr(used)); ok == 0 {
 		return err
 	}
 	return nil
