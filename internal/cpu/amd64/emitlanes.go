@@ -38,6 +38,10 @@ func (e *emitter) eachLane(v mir.Value, at x86.Mem, mask mir.Value, vectors []mi
 	for i, x := range vectors {
 		e.VecStore(x86.Vmovups, x86.S256, x86.M(scratch(int32(i), 0)), e.reg(x))
 	}
+	if lane.action == mir.LaneLoad && lane.narrow != 0 {
+		lane.gatherNarrow(e.reg(v), mask, e.reg(vectors[laneIndices]), unmasked)
+		return
+	}
 	if unmasked {
 		for i := range int32(mir.Lanes) {
 			lane.emit(func(vector int32) x86.Operand { return x86.M(scratch(vector, i)) })
@@ -49,6 +53,41 @@ func (e *emitter) eachLane(v mir.Value, at x86.Mem, mask mir.Value, vectors []mi
 		e.Vec2(x86.Vmovups, x86.S256, e.reg(v), x86.M(scratch(laneResults, 0)))
 	}
 }
+
+// gatherNarrow inserts the bytes or halves straight into a register, since a vector load would wait for
+// stores of single words. Lanes that are off repeat the load of one that is on.
+func (w laneWriter) gatherNarrow(dst x86.Reg, mask mir.Value, indices x86.Reg, unmasked bool) {
+	done, stored, kept := w.NewLabel(), scratch(laneIndices, 0), x86.M(scratch(laneValues, 0))
+	if !unmasked {
+		on, first := w.inVector(mask), stored
+		first.Index, first.Scale = x86.RCX, 4
+		w.VecStore(x86.Vmovups, x86.S256, kept, on)
+		w.Vec2(x86.Vmovmskps, x86.S256, x86.RCX, x86.R(on))
+		w.OpImm(x86.Cmp, x86.S32, rcx, allLanes)
+		w.unless(x86.NotEqual, func() {}, func(back x86.Label) {
+			w.Op(x86.Test, x86.S32, rcx, rcx)
+			w.Jcc(x86.Equal, done)
+			w.Op(x86.Tzcnt, x86.S32, rcx, rcx)
+			w.Vec2(x86.Vpbroadcastd, x86.S256, spareVec, x86.M(first))
+			w.Vec(x86.Vpxor, x86.S256, dst, indices, x86.R(spareVec))
+			w.Vec(x86.Vpand, x86.S256, dst, dst, kept)
+			w.Vec(x86.Vpxor, x86.S256, dst, dst, x86.R(spareVec))
+			w.VecStore(x86.Vmovups, x86.S256, x86.M(stored), dst)
+			w.Jmp(back)
+		})
+	}
+	w.zero(spareVec)
+	for i := range int32(mir.Lanes) {
+		w.Op(x86.Mov, x86.S32, rdx, x86.M(scratch(laneIndices, i)))
+		w.VecImm(narrowInserts[w.narrow], x86.S128, spareVec, spareVec, x86.M(w.at), uint8(i))
+	}
+	w.Vec2(vectorLoads[w.narrow], x86.S256, dst, x86.R(spareVec))
+	if w.Bind(done); !unmasked {
+		w.Vec(x86.Vpand, x86.S256, dst, dst, kept)
+	}
+}
+
+var narrowInserts = [...]x86.Op{1: x86.Vpinsrb, 2: x86.Vpinsrw}
 
 // eachSetLane keeps the lanes to go in RCX, and borrows the budget's register for the lane in hand.
 func (e *emitter) eachSetLane(lane laneWriter, mask mir.Value) {
@@ -167,7 +206,7 @@ func (w laneWriter) emit(word laneWord) {
 	w.Op(x86.Mov, x86.S32, rdx, word(laneIndices))
 	switch {
 	case w.action == mir.LaneLoad:
-		w.Op(scalarLoads[w.narrow], w.size, rax, x86.M(w.at))
+		w.Op(x86.Mov, w.size, rax, x86.M(w.at))
 	case w.action == mir.LaneStore && w.narrow != 0:
 		w.storeScalar(x86.M(w.at), x86.RAX, w.narrow)
 	case w.action == mir.LaneStore:
