@@ -81,6 +81,40 @@ global @table: ptr<Private, array<T, 3>> = array<T, 3>(7, 1000, 12)`
 	}
 }
 
+// TestGatheredFields loads random sets of the fields of a struct, at a scattered index.
+func TestGatheredFields(t *testing.T) {
+	needBackEnd(t)
+	random := rand.New(rand.NewPCG(5, 6))
+	for turn := range 16 {
+		members, body, size := "", "%m = imul %x, 37u\n%i = urem %m, 19u\n%h0 = copy u64(0)\n", uint(0)
+		count := 2 + random.IntN(8)
+		for range count {
+			typ := []ir.Type{ir.U8, ir.U16, ir.U32, ir.U64}[random.IntN(1+turn%4)]
+			bytes := typ.Bits() / 8
+			size = (size+bytes-1)/bytes*bytes + bytes*uint(random.IntN(4)/3)
+			members += fmt.Sprintf(", u%d [offset %d]", typ.Bits(), size)
+			size += bytes
+		}
+		for n, i := range random.Perm(count)[random.IntN(2):] {
+			body += fmt.Sprintf("%%p%[1]d = access @rows, 0, %%i, %[2]d\n%%v%[1]d = load %%p%[1]d\n%%w%[1]d: u64 = uconvert %%v%[1]d\n"+
+				"%%s%[1]d = imul %%h%[1]d, u64(257)\n%%h%[3]d = iadd %%s%[1]d, %%w%[1]d\n", n, i, n+1)
+		}
+		align := uint(1) << (turn % 4)
+		stride := (size + align - 1) / align * align
+		text := typedKernel(ir.U64, fmt.Sprintf("type Row = struct {%s}\ntype Rows = struct {array<Row, stride %d> [offset 0]} [Block]\n"+
+			"global @rows: ptr<StorageBuffer, Rows> [DescriptorSet 0, Binding 3]", members[2:], stride),
+			body+fmt.Sprintf("store %%a, %%h%d\nreturn", strings.Count(body, "load")))
+		rows := make([]byte, 19*stride)
+		for i := range rows {
+			rows[i] = byte(random.Uint32())
+		}
+		runs := []launch.Dispatch{*dispatchOf(2, make([]byte, 1024), nil, nil, rows), *dispatchOf(2, make([]byte, 1024), nil, nil, rows[:18*stride])}
+		if _, err := compareAll(text, trial{variants[turn/2%len(variants)], runs}); err != nil {
+			t.Errorf("%v in\n%s", err, text)
+		}
+	}
+}
+
 func TestWideIndicesAndSwitches(t *testing.T) {
 	needBackEnd(t)
 	for turn, body := range []string{
