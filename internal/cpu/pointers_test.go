@@ -190,6 +190,7 @@ func steppingKernel(body string) string {
 buffer @a: u32
 buffer @b: u32
 global @s: ptr<Workgroup, array<u32, 4>>
+global @v: ptr<Workgroup, vec2<u32>>
 global @id: ptr<Input, u32> [BuiltIn LocalInvocationIndex]
 entry @main [LocalSize 8 1 1]
 func @main() {
@@ -216,6 +217,8 @@ func TestVariablePointers(t *testing.T) {
 		"null":         {"%c = ult %i, 2u\n%p = select %c, %a, NULL\n%x = load %p\n%e: bool = foreign OpPtrEqual %p, NULL\n%r = select %e, 7u, %x", []uint32{10, 10, 7}, ""},
 		"out and back": {"%p: P = step %a, -3\n%q: P = step %p, %i\n%r = load %q", []uint32{0, 0, 0, 10, 11}, "index -3 is out of range for length 6"},
 		"difference":   {"%p: P = step %a, %i\n%q: P = access @a, 0, 2\n%r: u32 = foreign OpPtrDiff %p, %q", []uint32{minusOne - 1, minusOne, 0, 1, 2, 3, 4, 5}, ""},
+		"no stride":    {"%p = access @a, 0, %i\n%q = access @a, 0, 1\n%r: u32 = foreign OpPtrDiff %p, %q", []uint32{minusOne, 0, 1}, ""},
+		"vector":       {"%p = access @v, 1\nstore %p, 5u\n%q: W = step %p, %i\n%r = load %q", []uint32{5, 0, 0}, "index 2 is out of range for length 2"},
 		"two buffers":  {"%c = ult %i, 2u\n%p = select %c, %a, %b\n%e: bool = foreign OpPtrNotEqual %p, %b\n%r = select %e, 1u, 2u", []uint32{1, 1, 2}, ""},
 		"shared":       {"%p: W = step %s, %i\nstore %p, %i\nbarrier 2u, 2u, 0x108u\n%q: W = step %p, 1\n%r = load %q", []uint32{1, 2, 3, 0, 0}, "index 4 is out of range for length 4"},
 		"to the end": {"%end = access @s, 4\njump head\nhead: loop merge done continue head\n%p: W = phi start: %s, head: %q\n%n = phi start: 0u, head: %r\n%r = iadd %n, 1u\n" +

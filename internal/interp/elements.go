@@ -1,6 +1,6 @@
 package interp
 
-// Pointers that step along an array. One may leave its array and come back, or mark
+// Pointers that step along an array or a vector. One may leave its array and come back, or mark
 // its end, so it stays an array and an index until it is used. The arrays are
 // numbered as a workgroup meets them, and the leaf holds that number and the index.
 
@@ -90,7 +90,7 @@ func (m *machine) staysElement(p pointer, t ir.Type) bool {
 		return false
 	}
 	info := m.module.Type(t)
-	return (info.Kind == ir.KindArray || info.Kind == ir.KindRuntimeArray) && m.steppable[info.Elem]
+	return (info.Kind == ir.KindArray || info.Kind == ir.KindRuntimeArray || info.Kind == ir.KindVector) && m.steppable[info.Elem]
 }
 
 // position says where a pointer leads, even if that is outside its array.
@@ -103,7 +103,8 @@ func (m *machine) position(l ir.Leaf) pointer {
 		return pointerIn(l)
 	}
 	if of.region != nullRegion {
-		of.offset += uint64(index) * m.part(pointer{region: of.region, wraps: true}, of.typ, 1).offset
+		of.wraps = true
+		return m.part(of.pointer, of.typ, uint64(index))
 	}
 	return of.pointer
 }

@@ -198,7 +198,7 @@ func (m *machine) stepPointer(in *invocation, s *step) {
 	case n == 0:
 	case m.isAddress(base.Type):
 		base.Word += uint64(n) * uint64(info.Stride)
-	case isElement && (info.Storage != spv.StorageClassStorageBuffer || info.Stride == m.module.Type(of.typ).Stride):
+	case isElement && m.module.StepsAlong(s.args[0].typ, of.typ):
 		base.Word = m.stepped.element(of, index+shortIndex(element, true))
 	default:
 		base.Word = m.stepFreely(m.target(in, base, 0), s.args[0].typ, n).leaf(base.Type).Word
@@ -209,7 +209,7 @@ func (m *machine) stepPointer(in *invocation, s *step) {
 
 // stepFreely steps a pointer of type t that is in no array of its stride. Only its variable bounds it.
 func (c *code) stepFreely(p pointer, t ir.Type, n int64) pointer {
-	size := c.pointeeSize(p, t)
+	size := c.pointeeSize(p, t, ir.Void)
 	switch back := (pointer{region: p.region}).advance(-uint64(n), size); {
 	case p.region == nullRegion:
 		return p
@@ -223,10 +223,10 @@ func (c *code) stepFreely(p pointer, t ir.Type, n int64) pointer {
 	}
 }
 
-// pointeeSize is the distance between the things that pointers of type t, like p, point to.
-func (c *code) pointeeSize(p pointer, t ir.Type) uint64 {
+// pointeeSize is the distance between the things that pointers of type t, like p, point to in a holder.
+func (c *code) pointeeSize(p pointer, t, holder ir.Type) uint64 {
 	if c.regions[p.region].explicit {
-		return uint64(c.module.Type(t).Stride)
+		return c.module.PointeeStride(t, holder)
 	}
 	return c.module.Leaves(c.module.Elem(t))
 }
@@ -234,10 +234,11 @@ func (c *code) pointeeSize(p pointer, t ir.Type) uint64 {
 func (m *machine) comparePointers(in *invocation, s *step) {
 	a, b := m.scalar(in, s.args[0]), m.scalar(in, s.args[1])
 	p, q := m.position(a), m.position(b)
+	holder, _, _ := m.elementIn(a)
 	result := ir.Leaf{Type: s.Type, Undefined: a.Undefined || b.Undefined}
 	if s.foreign.Opcode != spv.OpPtrDiff {
 		result.Word = truth((p.region == q.region && p.offset == q.offset) == (s.foreign.Opcode == spv.OpPtrEqual))
-	} else if size := m.pointeeSize(p, s.args[0].typ); size != 0 && p.region == q.region {
+	} else if size := m.pointeeSize(p, s.args[0].typ, holder.typ); size != 0 && p.region == q.region {
 		result.Word = uint64(int64(p.offset-q.offset)/int64(size)) & s.Type.Mask()
 	}
 	in.values[s.out.at] = result

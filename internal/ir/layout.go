@@ -2,7 +2,11 @@ package ir
 
 // Memory that is laid out by its decorations.
 
-import "github.com/weft/weft/internal/spv"
+import (
+	"cmp"
+
+	"github.com/weft/weft/internal/spv"
+)
 
 // maxExtent is larger than any memory, and small enough that sums of it do not wrap.
 const maxExtent = 1 << 48
@@ -58,4 +62,27 @@ func (m *Module) IsAddressConversion(from, to Type) bool {
 	}
 	scalar := m.ScalarOf(to)
 	return m.IsAddress(from) && (m.IsAddress(to) || to.IsInt() || scalar.IsInt() && m.Leaves(to)*uint64(scalar.Bits()) == 64)
+}
+
+// PointeeStride returns the bytes between the things that a pointer type leads to. Unless
+// the type says, that is the stride of the holder that they are parts of, or else their size.
+func (m *Module) PointeeStride(pointer, holder Type) uint64 {
+	if stride := cmp.Or(m.Type(pointer).Stride, m.Type(holder).Stride); stride != 0 {
+		return uint64(stride)
+	}
+	return m.Extent(m.Elem(pointer), Member{})
+}
+
+// StepsAlong reports whether OpPtrAccessChain takes a pointer of the given type from
+// one part of holder to the next. Only a storage buffer's pointers have a say in their stride.
+func (m *Module) StepsAlong(pointer, holder Type) bool {
+	info, stride := m.Type(pointer), uint64(m.Type(holder).Stride)
+	switch m.Kind(holder) {
+	case KindArray, KindRuntimeArray:
+	case KindVector:
+		stride = m.Extent(m.Elem(holder), Member{})
+	default:
+		return false
+	}
+	return info.Storage != spv.StorageClassStorageBuffer || uint64(info.Stride) == stride
 }

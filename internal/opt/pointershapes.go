@@ -188,9 +188,7 @@ func (s *pointerShapes) staysPut(v ir.Value) bool {
 
 // canStep reports whether stepping a pointer of type t is the same as adding to the last index of its shape.
 func (s *pointerShapes) canStep(shape pointerShape, t ir.Type) bool {
-	array := s.Module.Type(s.steps[shape].array)
-	return shape == pointerNull || (array.Kind == ir.KindArray || array.Kind == ir.KindRuntimeArray) &&
-		(array.Stride == s.Module.Type(t).Stride || s.Module.Type(t).Storage != spv.StorageClassStorageBuffer)
+	return shape == pointerNull || s.Module.StepsAlong(t, s.steps[shape].array)
 }
 
 func (s *pointerShapes) step(step pointerStep, array ir.Type) pointerShape {

@@ -117,7 +117,7 @@ func (l *lowering) step(v ir.Value, in ir.Inst, args []ir.Value) bool {
 	stride := m.Type(f.Type(args[0])).Stride
 	if element, known := f.ScalarBits(args[1]); !known || element != 0 {
 		if !p.isAddress() {
-			l.fail("OpPtrAccessChain is not supported on a pointer that may be to no element of an array with its stride")
+			l.fail("OpPtrAccessChain is not supported on a pointer that may be to no element of an array or a vector with its stride")
 		} else if stride == 0 || stride >= 1<<30 {
 			l.fail("OpPtrAccessChain is not supported on a pointer with a stride of %d bytes", stride)
 		}
@@ -150,14 +150,25 @@ func (l *lowering) comparePointers(opcode spv.Op, t ir.Type, a, b ir.Value) ir.L
 	case spv.OpPtrNotEqual:
 		return leafOf(t, l.not(l.both(together, l.equalPairs(x, y))))
 	}
-	stride := uint64(m.Type(l.source.Type(a)).Stride)
-	if !p.decorated {
-		stride = 4 * max(l.words(p.pointee), 1)
-	} else if stride == 0 {
-		l.fail("OpPtrDiff is not supported on pointers that have no stride")
+	stride := 4 * l.words(p.pointee)
+	if p.decorated {
+		stride = m.PointeeStride(l.source.Type(a), l.holderOf(a))
 	}
 	elements := l.wideInteger(ir.OpSDiv, l.subtractPairs(x, y), l.constantPair(max(stride, 1)))
 	return l.truncate(t, l.pickPair(together, elements, l.constantPair(0)))
+}
+
+// holderOf returns the type of what the last index of a chain is into, or Void. An address has none.
+func (l *lowering) holderOf(v ir.Value) (holder ir.Type) {
+	f, m := l.source, l.source.Module
+	for ; holder == ir.Void && !m.IsAddress(f.Type(v)) && (f.Op(v) == ir.OpAccess || f.Op(v) == ir.OpCopy); v = f.Arg(v, 0) {
+		t := m.Elem(f.Type(f.Arg(v, 0)))
+		for _, index := range f.Args(v)[1:] {
+			member, _ := f.ScalarBits(index)
+			holder, t = t, m.Part(t, uint32(member))
+		}
+	}
+	return holder
 }
 
 // convertAddress goes between addresses and integers or vectors of them, whose first component is the lowest.
