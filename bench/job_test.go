@@ -37,7 +37,7 @@ func newSource() source { return source{rand.New(rand.NewPCG(1, 2))} }
 func (s source) floats(count int, low, high float64) words {
 	w := make(words, count)
 	for i := range w {
-		w.setFloat(i, low+(high-low)*s.Float64())
+		w.setFloat(i, low+float64((high-low)*s.Float64()))
 	}
 	return w
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/weft/weft/internal/cpu/amd64/x86"
+	"github.com/weft/weft/internal/cpu/blockorder"
 	"github.com/weft/weft/internal/cpu/frame"
 	"github.com/weft/weft/internal/cpu/mir"
 	"github.com/weft/weft/internal/cpu/regalloc"
@@ -31,13 +32,14 @@ type emitter struct {
 }
 
 // Encode returns the machine code of an allocated function. Its entry is its first byte.
-func (Target) Encode(f *mir.Func, places []regalloc.Place, frames frame.Frames) []byte {
-	e := &emitter{f: f, places: places, frames: frames, labels: make([]x86.Label, f.NumBlocks()), placeOf: map[mir.Words]int32{}}
+func (Target) Encode(f *mir.Func, places []regalloc.Place, frames frame.Frames) ([]byte, error) {
+	e := &emitter{f: f, places: places, frames: frames, placeOf: map[mir.Words]int32{}}
 	e.pool, e.pause, e.abandon = e.NewLabel(), e.NewLabel(), e.NewLabel()
-	order := e.layOut()
+	var order []mir.Block
+	order, e.labels = blockorder.LayOut(f, places, e.NewLabel)
 	resume := e.prologue()
 	for i, b := range order {
-		if e.isLoopHeader(b) {
+		if blockorder.IsLoopHeader(f, b) {
 			e.Align(loopAlignment)
 		}
 		e.Bind(e.labels[b])
@@ -69,23 +71,9 @@ func (Target) Encode(f *mir.Func, places []regalloc.Place, frames frame.Frames) 
 	}
 	if e.compressions != 0 {
 		e.Bind(e.compressions)
-		e.Data(compressions())
+		e.Data(mir.Compressions())
 	}
-	return e.Finish()
-}
-
-// compressions lists for each mask the numbers of its lanes that are on, a byte each.
-func compressions() []byte {
-	table := make([]byte, (allLanes+1)*mir.Lanes)
-	for mask := range allLanes + 1 {
-		row := table[mask*mir.Lanes:][:0]
-		for lane := range byte(mir.Lanes) {
-			if mask>>lane&1 != 0 {
-				row = append(row, lane)
-			}
-		}
-	}
-	return table
+	return e.Finish(), nil
 }
 
 // folds reports whether an instruction can take the load before it as its memory operand.
@@ -96,39 +84,6 @@ func (e *emitter) folds(load, user mir.Value) bool {
 	}
 	at := slices.Index(args, load)
 	return at >= 0 && e.f.Info(user).Flexible.Has(at) && !slices.ContainsFunc(args, func(a mir.Value) bool { return e.operand(a).IsMem() })
-}
-
-// layOut orders the blocks, cold ones last. One that only jumps takes its target's label.
-func (e *emitter) layOut() []mir.Block {
-	var hot, cold []mir.Block
-	for _, b := range e.f.Order {
-		switch {
-		case e.onlyJumps(b):
-			continue
-		case e.f.Block(b).Cold:
-			cold = append(cold, b)
-		default:
-			hot = append(hot, b)
-		}
-		e.labels[b] = e.NewLabel()
-	}
-	for _, b := range slices.Backward(e.f.Order) { // a loop's header polls, so it has a label by now
-		if e.labels[b] == 0 {
-			e.labels[b] = e.labels[e.f.Succs(b)[0]]
-		}
-	}
-	return append(hot, cold...)
-}
-
-func (e *emitter) onlyJumps(b mir.Block) bool {
-	info := e.f.Block(b)
-	return b != e.f.Order[0] && e.f.Op(info.Term) == mir.Jump && !slices.ContainsFunc(info.Insts, func(v mir.Value) bool {
-		return e.f.Op(v) != mir.Move || e.places[v] != e.places[e.f.Args(v)[0]]
-	})
-}
-
-func (e *emitter) isLoopHeader(b mir.Block) bool {
-	return slices.ContainsFunc(e.f.Block(b).Insts, func(v mir.Value) bool { return e.f.Op(v) == mir.Poll })
 }
 
 func (e *emitter) terminator(info *mir.BlockInfo, next x86.Label) {

@@ -142,7 +142,7 @@ func (s *splitter) loadWords(around word) {
 	} else if end-first == 3 {
 		first++
 	}
-	in := vectorInst(load, [...]a64.Access{1: a64.LoadS, 2: a64.LoadD, 4: a64.LoadQ}[end-first])
+	in := vectorInst(load, wordLoads[end-first])
 	in.Imm = at(first).offset
 	vector := s.emit(in, around.pointer)
 	for i := first; i < end; i++ {
