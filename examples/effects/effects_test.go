@@ -7,8 +7,10 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/weft/weft/internal/birth"
 	"github.com/weft/weft/internal/fxfile"
 	"github.com/weft/weft/internal/gofront"
+	"github.com/weft/weft/internal/vm"
 	"github.com/weft/weft/lane"
 	"github.com/weft/weft/particle"
 	"github.com/weft/weft/particle/fx"
@@ -189,4 +191,40 @@ func measure(b *testing.B, warm int, frame func() (particles int)) {
 	}
 	b.ReportMetric(float64(processorTime()-before)/float64(total), "ns/particle")
 	b.ReportMetric(float64(total/b.N), "particles")
+}
+
+// These effects draw no number inside a branch, so Go's own compiler is an oracle for them.
+func TestUncompiledGoGivesTheSameParticle(t *testing.T) {
+	compareUncompiled(t, "vortex", &Vortex, func(p *mote) (_, _ *lane.Vec3, _ *lane.Vec4) { return &p.Position, &p.Velocity, &p.Color })
+	compareUncompiled(t, "snow", &Snow, func(p *flake) (_, _ *lane.Vec3, _ *lane.Vec4) { return &p.Position, &p.Velocity, &p.Color })
+}
+
+func compareUncompiled[P, Params any](t *testing.T, name string, effect *fx.Effect[P, Params], fields func(*P) (_, _ *lane.Vec3, _ *lane.Vec4)) {
+	const seconds = 0.125
+	system, pool := start(t, compile(name, fxfile.Options{}), particle.Fastest, 1)
+	c := fx.Context{DeltaTime: seconds, Time: seconds, Emitter: fx.Emitter{Position: lane.V3(1, 2, 3), Orientation: fx.AxisAngle(lane.V3(1, 0, 1), 0.1)}}
+	emitter := emit(t, pool, 0)
+	emitter.Place(c.Emitter.Position, c.Emitter.Orientation)
+	emitter.Burst(1)
+
+	var p P
+	position, velocity, color := fields(&p)
+	id, origin := birth.FirstID(0, 0), birth.Origin{From: c.Emitter.Position, To: c.Emitter.Position, Orientation: c.Emitter.Orientation}
+	*position, *velocity = birth.Place(&effect.Emission, &origin, 0, id)
+	c.Reset(vm.ParticleKey(vm.StepKey(0, 1, vm.Spawn), id))
+	effect.Spawn(&c, &p, effect.Params)
+	for !c.Killed() {
+		c.Age += seconds
+		c.Time = c.Age
+		effect.Update(&c, &p, effect.Params)
+		want := []float32{position.X, position.Y, position.Z, velocity.X, velocity.Y, velocity.Z, color.X, color.Y, color.Z, color.W}
+		if c.Killed() {
+			want = nil
+		}
+		check(t, system.Advance(seconds))
+		// Go fuses some products on some processors.
+		if got := must(pool.AppendVertices(nil, "Position", "Velocity", "Color")); !slices.EqualFunc(got, want, func(x, y float32) bool { return lane.Abs(x-y) < 1e-3 }) {
+			t.Fatalf("%s at age %v is\n%v, and uncompiled\n%v", name, c.Age, got, want)
+		}
+	}
 }

@@ -10,7 +10,7 @@ var Fireworks = fx.Effect[rocket, rocketParams]{
 	Spawn:    spawnRocket,
 	Update:   updateRocket,
 	Params:   rocketParams{Gravity: 9.8},
-	Emission: fx.Emission{Rate: 2.6, Shape: fx.Cone, Radius: 16, Angle: 0.3, Speed: 33, Jitter: 0.36},
+	Emission: fx.Emission{Rate: 2.2, Shape: fx.Cone, Radius: 24, Hollow: 0.4, Angle: 0.16, Speed: 33, Jitter: 0.36},
 	Capacity: 64,
 	OnDeath:  []fx.SubEmitter{{Effect: &stars, Count: 420}},
 	Look:     fx.Look{Streak: 0.3},

@@ -43,8 +43,8 @@ func shadesOf(frames []*image.RGBA) []shade {
 	}
 	all = slices.DeleteFunc(all, func(s shade) bool { return s.weight == 0 })
 	for i, s := range all {
-		// The root keeps a large background from taking the colours of small, bright things.
-		all[i] = shade{[3]float64{s.colour[0] / s.weight, s.colour[1] / s.weight, s.colour[2] / s.weight}, math.Sqrt(s.weight)}
+		// The power keeps a large background from taking the colours of small, bright things.
+		all[i] = shade{[3]float64{s.colour[0] / s.weight, s.colour[1] / s.weight, s.colour[2] / s.weight}, math.Pow(s.weight, 0.85)}
 	}
 	return all
 }

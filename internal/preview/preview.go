@@ -40,35 +40,47 @@ func Render(ctx context.Context, effect *particle.Effect, o Options) ([]*image.R
 	if pixels := float64(o.Width) * float64(o.Height) * float64(o.Frames); pixels > maxPixels {
 		return nil, fmt.Errorf("%d frames of %dx%d are more than %d pixels: ask for fewer or smaller ones", o.Frames, o.Width, o.Height, maxPixels)
 	}
+	view := effect.View()
+	if view.Eye == view.Target {
+		seen := bounds{lane.V3(-1, -1, -1), lane.V3(1, 1, 1)}
+		if err := play(ctx, effect, o, seen.include); err != nil {
+			return nil, err
+		}
+		view.Eye, view.Target = seen.camera()
+	}
+	s, film := scene{canvas: newCanvas(o.Width, o.Height), view: view}, newFilm()
+	var frames []*image.RGBA
+	err := play(ctx, effect, o, func(system *particle.System) {
+		s.draw(ctx, system)
+		frames = append(frames, film.develop(s.canvas))
+	})
+	return frames, cmp.Or(err, ctx.Err())
+}
+
+// play runs the effect from its start, and calls visit at the time of each frame.
+func play(ctx context.Context, effect *particle.Effect, o Options, visit func(*particle.System)) error {
 	o.System.FixedStep = o.Interval / float32(math.Ceil(float64(o.Interval)/longestStep-1e-3))
 	system, err := particle.NewSystem(o.System)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	defer system.Close()
 	pool, err := start(system, effect, o.Params)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	s, view := scene{system: system}, effect.View()
 	if !slices.ContainsFunc(slices.Collect(system.Pools()), func(p *particle.Pool) bool { return len(p.Attribute(fxsettings.Position)) > 1 }) {
-		return nil, errors.New("the effect has no attribute Position that is a vector, so there is nothing to draw")
+		return errors.New("the effect has no attribute Position that is a vector, so there is nothing to draw")
 	}
-	canvas, film := newCanvas(o.Width, o.Height), newFilm()
-	var frames []*image.RGBA
-	for wait := max(o.Start, o.System.FixedStep); len(frames) < o.Frames; wait = o.Interval {
+	wait := max(o.Start, o.System.FixedStep)
+	for range o.Frames {
 		if err := pool.Prewarm(ctx, wait); err != nil {
-			return nil, err
+			return err
 		}
-		if view.Eye == view.Target {
-			view.Eye, view.Target = s.frame()
-		}
-		if err := s.draw(ctx, canvas, &view); err != nil {
-			return nil, err
-		}
-		frames = append(frames, film.develop(canvas))
+		visit(system)
+		wait = o.Interval
 	}
-	return frames, nil
+	return nil
 }
 
 func start(system *particle.System, effect *particle.Effect, params map[string][]float32) (*particle.Pool, error) {
@@ -86,7 +98,8 @@ func start(system *particle.System, effect *particle.Effect, params map[string][
 }
 
 type scene struct {
-	system  *particle.System
+	canvas  *canvas
+	view    fx.View
 	sprites []sprite
 }
 
@@ -101,10 +114,12 @@ func (l lanes) at(particle int, otherwise lane.Vec4) lane.Vec4 {
 	return lane.V4(v[0], v[1], v[2], v[3])
 }
 
-func (s *scene) draw(ctx context.Context, c *canvas, view *fx.View) error {
+// draw leaves the canvas unfinished if ctx ends.
+func (s *scene) draw(ctx context.Context, system *particle.System) {
+	c, view := s.canvas, &s.view
 	camera, ordered := newCamera(view.Eye, view.Target, c), false
 	s.sprites = s.sprites[:0]
-	for pool := range s.system.Pools() {
+	for pool := range system.Pools() {
 		look := pool.Look()
 		ordered = ordered || look.Blend != fx.Additive
 		position, velocity := lanes(pool.Attribute(fxsettings.Position)), lanes(pool.Attribute(fxsettings.Velocity))
@@ -123,25 +138,29 @@ func (s *scene) draw(ctx context.Context, c *canvas, view *fx.View) error {
 	c.clear(view.Zenith, view.Horizon)
 	for i := range s.sprites {
 		if i%256 == 0 && ctx.Err() != nil {
-			return ctx.Err()
+			return
 		}
 		c.draw(&s.sprites[i])
 	}
 	c.glow(view.Glow)
-	return nil
 }
 
-// frame places a camera that sees the emitter and the particles, from the front and a little above.
-func (s *scene) frame() (eye, target lane.Vec3) {
-	low, high := lane.V3(-1, -1, -1), lane.V3(1, 1, 1)
-	for pool := range s.system.Pools() {
+// bounds is a box around particles.
+type bounds struct{ low, high lane.Vec3 }
+
+func (b *bounds) include(system *particle.System) {
+	for pool := range system.Pools() {
 		position := lanes(pool.Attribute(fxsettings.Position))
 		for i := range pool.Len() {
 			if p := position.at(i, lane.Vec4{}).XYZ(); p.Length() < 1e9 {
-				low, high = low.Min(p), high.Max(p)
+				b.low, b.high = b.low.Min(p), b.high.Max(p)
 			}
 		}
 	}
-	target, size := low.Mix(high, 0.5), high.Sub(low)
-	return target.Add(lane.V3(0, 0.2, 1).Scale(1.1*focalLength*max(size.X, size.Y) + size.Z/2)), target
+}
+
+// camera sees the box from the front, and a little from above.
+func (b *bounds) camera() (eye, target lane.Vec3) {
+	target, size := b.low.Mix(b.high, 0.5), b.high.Sub(b.low)
+	return target.Add(lane.V3(0, 0.2, 1).Scale(focalLength*max(size.X, size.Y) + size.Z/2)), target
 }
