@@ -12,9 +12,9 @@ type ImageType struct {
 	Dimensions                  int
 	Cube, Arrayed, Multisampled bool
 	// Format is 0 if the kernel takes any whose channels are floats to it, or with
-	// Integers any of integers. One that declares RGBA8 takes BGRA8 too.
-	Format   Format
-	Integers bool
+	// Integers any of integers that are Signed or not. One that declares RGBA8 takes BGRA8 too.
+	Format           Format
+	Integers, Signed bool
 
 	view texel.View
 }
@@ -27,7 +27,7 @@ func imageTypeOf(m *ir.Module, t ir.Type) *ImageType {
 	}
 	return &ImageType{
 		Dimensions: view.Dim.Axes(), Cube: view.Dim == texel.DimCube, Arrayed: view.Arrayed, Multisampled: view.Multisampled,
-		Format: Format(view.Format), Integers: view.Scalar != texel.Floats, view: view,
+		Format: Format(view.Format), Integers: view.Scalar != texel.Floats, Signed: view.Signed, view: view,
 	}
 }
 

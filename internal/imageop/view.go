@@ -63,6 +63,7 @@ func ViewOf(m *ir.Module, t ir.Type) (texel.View, error) {
 		return view, fmt.Errorf("an image whose Dim is %v is not supported", dim)
 	}
 	scalar := ir.Type(operands[sampledTypeAt].Word)
+	view.Signed = scalar.IsSigned()
 	var known bool
 	switch view.Scalar, known = scalarOf(scalar); {
 	case !known:

@@ -63,6 +63,7 @@ type View struct {
 	Dim                   Dim
 	Arrayed, Multisampled bool
 	Scalar                Scalar
+	Signed                bool   // its integers are
 	Format                Format // 0 if it takes any
 }
 
@@ -92,6 +93,8 @@ func (v View) Accepts(s Shape) error {
 		return fmt.Errorf("the kernel declares the format %v, but the image has %v", v.Format, s.Format)
 	case scalar != v.Scalar:
 		return fmt.Errorf("the kernel takes texels as %v, but those of the format %v are %v", v.Scalar, s.Format, scalar)
+	case v.Format == 0 && v.Signed != (s.Format.Info().Kind == Sint): // a declared format overrules the type
+		return fmt.Errorf("the kernel's integers and those of the format %v differ in whether they are signed", s.Format)
 	case v.Dim.Axes() < 2 && s.Height > 1, v.Dim.Axes() < 3 && s.Depth > 1:
 		return fmt.Errorf("the kernel declares a %v, but the image has %s texels", v.Dim, s.extent())
 	case v.Dim == DimBuffer && s.Levels > 1:

@@ -162,8 +162,16 @@ func (l *lowering) slotOfHandle(o handleOrigin) launch.Slot {
 	return launch.Slot{Set: set, Binding: binding}
 }
 
-// usualFormats stand in until a dispatch tells, where a kernel takes any format.
-var usualFormats = [...]texel.Format{texel.Floats: texel.RGBA8, texel.Integers: texel.R32UI, texel.LongIntegers: texel.R64UI}
+// usualFormat stands in until a dispatch tells.
+func usualFormat(view texel.View) texel.Format {
+	switch {
+	case view.Format != 0:
+		return view.Format
+	case view.Signed:
+		return [...]texel.Format{texel.Integers: texel.R32I, texel.LongIntegers: texel.R64I}[view.Scalar]
+	}
+	return [...]texel.Format{texel.Floats: texel.RGBA8, texel.Integers: texel.R32UI, texel.LongIntegers: texel.R64UI}[view.Scalar]
+}
 
 func (l *lowering) imageOf(o handleOrigin, view texel.View) description {
 	slot := l.slotOfHandle(o)
@@ -178,11 +186,8 @@ func (l *lowering) imageOf(o handleOrigin, view texel.View) description {
 				addForm(&b.Descriptors, frame.FormOf(&images[i].Shape))
 			}
 		}
-		if format := view.Format; len(b.Forms) == 0 {
-			if format == 0 {
-				format = usualFormats[view.Scalar]
-			}
-			b.Forms = []frame.ImageForm{{Format: format}}
+		if len(b.Forms) == 0 {
+			b.Forms = []frame.ImageForm{{Format: usualFormat(view)}}
 		}
 		number, l.needs.Images = len(l.needs.Images), append(l.needs.Images, b)
 	}

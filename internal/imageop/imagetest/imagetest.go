@@ -28,7 +28,10 @@ type Shader struct {
 var suffixes = [...]string{"1D", "2D", "3D", "Cube", "Buffer"}
 
 func typeName(kind string, v texel.View) string {
-	name := [...]string{"", "i", "i64"}[v.Scalar] + kind + suffixes[v.Dim]
+	name := [...]string{"", "u", "u64"}[v.Scalar] + kind + suffixes[v.Dim]
+	if v.Signed {
+		name = "i" + name[1:]
+	}
 	if v.Multisampled {
 		name += "MS"
 	}
@@ -56,6 +59,7 @@ layout(binding = 2) buffer Results { ivec4 results[]; };
 ivec4 bits(vec4 x) { return floatBitsToInt(x); }
 ivec4 bits(float x) { return floatBitsToInt(vec4(x)); }
 ivec4 bits(ivec4 x) { return x; }
+ivec4 bits(uvec4 x) { return ivec4(x); }
 ivec4 bits(ivec3 x) { return x.xyzz; }
 ivec4 bits(ivec2 x) { return x.xyyy; }
 ivec4 bits(int x) { return ivec4(x); }
@@ -84,7 +88,7 @@ func Sampling() (all []Shader) {
 		all = append(all, sampling(v))
 	}
 	return append(all,
-		sampling(texel.View{Dim: texel.Dim2D, Scalar: texel.Integers}), sampling(texel.View{Dim: texel.DimCube, Scalar: texel.Integers}),
+		sampling(texel.View{Dim: texel.Dim2D, Scalar: texel.Integers}), sampling(texel.View{Dim: texel.DimCube, Scalar: texel.Integers, Signed: true}),
 		shadow(texel.Dim2D, "textureLod(image, vec3(p.xy, reference), lod)", "textureGather(image, p.xy, reference)",
 			"textureProjLod(image, vec4(p.xy, reference, 1.5), lod)", "textureGatherOffsets(image, p.xy, reference, offsets)"),
 		shadow(texel.DimCube, "textureGrad(image, vec4(p.xyz, reference), dx.xyz, dy.xyz)", "textureGather(image, p.xyz, reference)"))
@@ -126,7 +130,8 @@ func sampling(v texel.View) Shader {
 // Storage lists the shaders that read their image, and write one like it at binding 3.
 func Storage() (all []Shader) {
 	for _, v := range append(views(), texel.View{Dim: texel.DimBuffer}, texel.View{Dim: texel.Dim2D, Arrayed: true, Multisampled: true},
-		texel.View{Dim: texel.Dim2D, Scalar: texel.Integers}, texel.View{Dim: texel.Dim2D, Scalar: texel.LongIntegers}) {
+		texel.View{Dim: texel.Dim2D, Scalar: texel.Integers}, texel.View{Dim: texel.Dim2D, Scalar: texel.Integers, Signed: true},
+		texel.View{Dim: texel.Dim2D, Scalar: texel.LongIntegers, Signed: true}) {
 		all = append(all, storage(v))
 	}
 	return all
@@ -141,7 +146,9 @@ func storage(v texel.View) Shader {
 	load, value := "imageLoad(image, %s)", "p"
 	switch v.Scalar {
 	case texel.Integers:
-		value = "ivec4(p * p * p * 300)"
+		if value = "ivec4(p * p * p * 300)"; !v.Signed {
+			value = "uvec4(" + value + ")"
+		}
 	case texel.LongIntegers:
 		load, value = "unpackInt2x32(imageLoad(image, %s).x + 1)", "i64vec4(p * 1e12)"
 	}
@@ -156,8 +163,8 @@ func storage(v texel.View) Shader {
 // Formats lists those that a view takes.
 func Formats(v texel.View) (all []texel.Format) {
 	for i := range texel.Formats {
-		if texel.Formats[i].Scalar() == v.Scalar {
-			all = append(all, texel.Formats[i].Format)
+		if info := &texel.Formats[i]; info.Scalar() == v.Scalar && (info.Kind == texel.Sint) == v.Signed {
+			all = append(all, info.Format)
 		}
 	}
 	return all
