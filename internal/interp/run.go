@@ -202,7 +202,7 @@ func (d *device) span(at Place) []byte {
 func (d *device) Load(at Place) ir.Leaf {
 	l := ir.Leaf{Type: at.Type}
 	switch v := &d.variables[at.variable]; {
-	case v.storage == spv.StorageClassUniformConstant:
+	case v.handles.count() > 0:
 		l.Word = v.handles.at(at.Offset)
 	case v.storage == spv.StorageClassInput:
 		d.Index = uint32(at.Invocation)
