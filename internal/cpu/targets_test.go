@@ -149,7 +149,7 @@ func TestNEONShapes(t *testing.T) {
 		{body: "atomicAdd(s[b[i]], 1); barrier(); a[i] = s[i];", has: "add w", lacks: "ldadd|ldaxr|stlr", target: arm64.Target{LSE: true}},
 		{body: "v[i] = v[i].wzyx * 1.1;", has: `(?s)ld4 .*fmul .*\.s\[0\].*st4 `, lacks: "zip"},
 		{body: "a[i] = b[3 * i] + b[3 * i + 1] * b[3 * i + 2];", has: `(?s)ld3 .*mla `},
-		{body: "f[i + 4] = dot(v[i], vec4(f[0], f[1], f[2], f[3]));", has: `fmul .*\.s\[3\]`, lacks: "dup"},
+		{body: "f[i] = dot(v[i + 1], v[0]);", has: `fmul .*\.s\[3\]`, lacks: "dup"},
 		{body: "f[i] = f[i] < 1.1 ? 2.2 : f[i] * f[i];", has: `bsl|bit|bif`},
 	} {
 		usual, _, _ := strings.Cut(neonListings(t, wordShader(t, floats, c.body), cpu.Options{Target: c.target})[0], "  ret\n")
