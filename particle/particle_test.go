@@ -62,10 +62,10 @@ type fixture struct {
 	pool   *particle.Pool
 }
 
-func start(t *testing.T, text string, options particle.Options, capacity int) fixture {
+func start(t *testing.T, options particle.Options, capacity int) fixture {
 	system := must(particle.NewSystem(options))
 	t.Cleanup(system.Close)
-	return fixture{t, system, must(system.Add(load(text), capacity))}
+	return fixture{t, system, must(system.Add(load(probe), capacity))}
 }
 
 func (f fixture) emit(emission fx.Emission, params map[string]float32) *particle.Emitter {
@@ -103,7 +103,7 @@ func TestEmissionTiming(t *testing.T) {
 		{fx.Emission{Burst: 5, Interval: 0.5, Duration: 1}, []int{5, 5, 10, 10, 10}},
 		{fx.Emission{Burst: 1, Interval: 0.125, Rate: 4}, []int{3, 6, 9}},
 	} {
-		f := start(t, probe, particle.Options{}, 0)
+		f := start(t, particle.Options{}, 0)
 		f.emit(c.emission, nil)
 		var got []int
 		for range c.want {
@@ -118,7 +118,7 @@ func TestEmissionTiming(t *testing.T) {
 
 func TestFixedStepsAndPrewarming(t *testing.T) {
 	run := func(advance func(f fixture)) []float32 {
-		f := start(t, probe, particle.Options{FixedStep: 1.0 / 60}, 0)
+		f := start(t, particle.Options{FixedStep: 1.0 / 60}, 0)
 		f.emit(fx.Emission{Rate: 60, Speed: 1}, nil)
 		advance(f)
 		return must(f.pool.AppendVertices(slices.Clone(f.pool.Ages()), "Velocity", "Luck", "Time"))
@@ -140,7 +140,7 @@ func TestFixedStepsAndPrewarming(t *testing.T) {
 }
 
 func TestEmittersShareAPool(t *testing.T) {
-	f := start(t, probe, particle.Options{FixedStep: 0.125}, 0)
+	f := start(t, particle.Options{FixedStep: 0.125}, 0)
 	first := f.emit(fx.Emission{Burst: 1}, nil)
 	f.run(1, 0.125)
 	second := f.emit(fx.Emission{Burst: 1, Shape: fx.Box, Speed: 3}, map[string]float32{"Tag": 9})
@@ -155,7 +155,7 @@ func TestEmittersShareAPool(t *testing.T) {
 
 func TestCompactionKeepsEachSurvivorWhole(t *testing.T) {
 	for _, mortality := range []float32{0.01, 0.5, 0.97, 1} {
-		f := start(t, probe, particle.Options{}, 0)
+		f := start(t, particle.Options{}, 0)
 		emitters := map[float32]*particle.Emitter{}
 		for _, tag := range []float32{1, 2} {
 			emitters[tag] = f.emit(fx.Emission{Burst: 1000}, map[string]float32{"Tag": tag, "Stillborn": 0.2, "ash.Life": 100})
@@ -200,7 +200,7 @@ func TestCompactionKeepsEachSurvivorWhole(t *testing.T) {
 }
 
 func TestSubEmitterStartsWhereItsParentDied(t *testing.T) {
-	f := start(t, probe, particle.Options{}, 0)
+	f := start(t, particle.Options{}, 0)
 	e := f.emit(fx.Emission{Shape: fx.Box, Speed: 4}, map[string]float32{"Mortality": 1})
 	e.Place(lane.V3(1, 2, 3), fx.Quat{})
 	e.Burst(1)
@@ -220,7 +220,7 @@ func TestSubEmitterStartsWhereItsParentDied(t *testing.T) {
 }
 
 func TestFullPoolCountsWhatItDrops(t *testing.T) {
-	f := start(t, probe, particle.Options{}, 10)
+	f := start(t, particle.Options{}, 10)
 	e := f.emit(fx.Emission{Burst: 25}, nil)
 	f.run(1, 1)
 	check(t, e.Set("Mortality", 1))
@@ -233,7 +233,7 @@ func TestFullPoolCountsWhatItDrops(t *testing.T) {
 }
 
 func busy(t *testing.T, options particle.Options) fixture {
-	f := start(t, probe, options, 40000)
+	f := start(t, options, 40000)
 	for tag := range 3 {
 		f.emit(fx.Emission{Rate: 900, Burst: 11000, Shape: fx.Sphere, Radius: 1, Speed: 1}, map[string]float32{"Tag": float32(tag), "Mortality": 0.1})
 	}
@@ -271,7 +271,7 @@ func TestFrameAllocatesNothing(t *testing.T) {
 }
 
 func TestSwapMatchesByName(t *testing.T) {
-	f := start(t, probe, particle.Options{}, 0)
+	f := start(t, particle.Options{}, 0)
 	own, plain := f.emit(fx.Emission{Burst: 1}, map[string]float32{"Tag": 3}), must(f.pool.NewEmitter(lane.V3(1, 2, 3)))
 	plain.Burst(1)
 	doomed := f.emit(fx.Emission{Burst: 1}, map[string]float32{"Tag": 4, "Mortality": 1})
@@ -298,7 +298,7 @@ var ash = fx.Effect[P, Q]{Inherit: []string{"Fresh", "Tag"}}`
 }
 
 func TestMisuseIsAnError(t *testing.T) {
-	f := start(t, probe, particle.Options{}, 0)
+	f := start(t, particle.Options{}, 0)
 	e, nan := f.emit(fx.Emission{Burst: 1}, nil), float32(math.NaN())
 	second := func(_ any, err error) error { return err }
 	cancelled, cancel := context.WithCancel(t.Context())

@@ -15,7 +15,7 @@ var Fireworks = fx.Effect[rocket, rocketParams]{
 	OnDeath:  []fx.SubEmitter{{Effect: &stars, Count: 420}},
 	Look:     fx.Look{Streak: 0.3},
 	View: fx.View{
-		Eye: lane.V3(0, 18, 84), Target: lane.V3(0, 32, 0), Prewarm: 6, Glow: 0.4,
+		Eye: lane.V3(0, 18, 84), Target: lane.V3(0, 32, 0), Prewarm: 7, Glow: 0.4,
 		Zenith: lane.V3(0.001, 0.001, 0.005), Horizon: lane.V3(0.012, 0.008, 0.03),
 	},
 }

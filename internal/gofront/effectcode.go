@@ -58,7 +58,7 @@ func (e *effectDecl) lower(l *loader) {
 		emit(code, func(c *compiler) { c.effectFunction(f) })
 	}
 	if len(l.errors) == before {
-		if err := e.Declarations.Validate(); err != nil {
+		if err := e.Validate(); err != nil {
 			l.errorf(e.node.Pos(), "%v", err)
 		}
 	}
