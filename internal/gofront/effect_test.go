@@ -75,6 +75,7 @@ func TestEffectErrorsNameTheirLine(t *testing.T) {
 		"var E = fx.Effect[P, Q]{\nOnDeath: []fx.SubEmitter{{&E, 1}}}":                                                  "2: initialization cycle",
 		"var F = fx.Effect[P, Q]{}\nvar E = fx.Effect[P, Q]{OnDeath: []fx.SubEmitter{{&F, 0}}}":                         "3: effect E: the count of sub-emitter F is 0",
 		"var F = fx.Effect[P, Q]{Inherit: []string{\"x\"}}\nvar E = fx.Effect[Q, Q]{OnDeath: []fx.SubEmitter{{&F, 1}}}": "3: effect E: its sub-emitter F inherits x",
+		update + "k := fx.Curve{{0, 0}}; k[0].At = 1 }":                                                                 "4: the keys of a curve are constants",
 		update + "p.y = 1 }":                                                                 "4: p.y undefined",
 		update + "_ = make([]int, 3) }":                                                      "4: ",
 		update + "p.x = fx.Curve{{0, c.Age}}.At(0) }":                                        "4: the keys of a curve must be constants",

@@ -175,7 +175,11 @@ func (c *compiler) accessNode(p *place, a access, node uint32) ir.Value {
 	}
 	r := c.rootOf(node)
 	if r.readOnly && a.writes {
-		c.errorf(c.pos, noTableWrite, r.name)
+		if r.name == "" && c.effect != nil {
+			c.errorf(c.pos, "the keys of a curve are constants: scale or mix what At returns")
+		} else {
+			c.errorf(c.pos, noTableWrite, r.name)
+		}
 		return c.nothing(a)
 	}
 	path, _ := r.pathTo(node)
