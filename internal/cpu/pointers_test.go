@@ -234,3 +234,22 @@ func TestVariablePointers(t *testing.T) {
 		})
 	}
 }
+
+func TestPointersThatOnlyTheInterpreterRuns(t *testing.T) {
+	needBackEnd(t)
+	const pointer = "ptr<StorageBuffer, u32, stride 8>"
+	for want, body := range map[string]string{
+		"no element of an array": "%p: " + pointer + " = access @a, 0, 0\n%q: " + pointer + " = foreign OpPtrAccessChain %p, %i [effects none]\n%r = load %q",
+		"pointers as values":     "%k = imul %i, 2u\n%p = access @a, 0, %k\nstore @kept, %p\n%q = load @kept\n%r = load %q",
+	} {
+		m := parse(t, "global @kept: ptr<Workgroup, ptr<StorageBuffer, u32>>\n"+strings.ReplaceAll(steppingKernel(body), ": P", ""))
+		if _, err := compile(m, cpu.Options{Check: true}); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("the error is %v, want %q", err, want)
+		}
+		results, err := interpret(m, *dispatchOf(1, make([]byte, 32), counting(10, 6)), cpu.Options{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		expectWords(t, results[0], 10, 12, 14, 0)
+	}
+}

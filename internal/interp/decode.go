@@ -166,7 +166,7 @@ func (d *decoder) instruction(v ir.Value) {
 // needWorld refuses something that only a probe can run.
 func (d *decoder) needWorld(what string) {
 	if !d.probing {
-		d.refuse("%s is not supported", what)
+		d.refuse("%s is not supported%s", what, d.fn.OpaqueContext(d.at))
 	}
 }
 

@@ -199,7 +199,7 @@ func (l *lowering) instruction(v ir.Value, in ir.Inst) {
 		l.subgroupOperation(v)
 	case op == ir.OpForeign:
 		if f.Effects(v)&ir.DebugOnly == 0 && !l.numberInstruction(v, in) && !l.pointerInstruction(v, in) {
-			l.fail("%s is not supported", f.Module.Foreign(in.Imm))
+			l.fail("%s is not supported%s", f.Module.Foreign(in.Imm), f.OpaqueContext(v))
 		}
 	case f.Module.Kind(in.Type) == ir.KindPointer && (!f.Module.IsAddress(in.Type) || op == ir.OpAccess || op == ir.OpCopy):
 		l.definePointer(v, l.makePointer(v, in))
