@@ -206,8 +206,10 @@ func (s *shaker) isSeenOutside(g ir.Global, info *ir.GlobalInfo) bool {
 	switch s.Storage(g) {
 	case spv.StorageClassOutput:
 		return true
-	case spv.StorageClassPrivate, spv.StorageClassWorkgroup:
+	case spv.StorageClassPrivate:
 		return false
+	case spv.StorageClassWorkgroup: // a block's initializer also zeroes the blocks that it overlaps
+		return info.Init != 0 && s.Type(s.Elem(info.Type)).Has(spv.DecorationBlock)
 	case spv.StorageClassRayPayloadKHR, spv.StorageClassCallableDataKHR,
 		spv.StorageClassIncomingRayPayloadKHR, spv.StorageClassIncomingCallableDataKHR:
 		if s.Has(spv.CapabilityRayTracingNV) { // which names them by location
