@@ -46,8 +46,9 @@ var needs = [...]need{
 
 	{"ImageGatherExtended", "shaderImageGatherExtended"}, {"StorageImageMultisample ImageMSArray", "shaderStorageImageMultisample"},
 	{"ImageCubeArray SampledCubeArray", "imageCubeArray"}, {"SparseResidency", "shaderResourceResidency"}, {"MinLod", "shaderResourceMinLod"},
-	{"StorageImageReadWithoutFormat", "shaderStorageImageReadWithoutFormat VK_KHR_format_feature_flags2"},
-	{"StorageImageWriteWithoutFormat", "shaderStorageImageWriteWithoutFormat VK_KHR_format_feature_flags2"},
+	// Vulkan 1.3 allows these two without the features, but only for some formats.
+	{"StorageImageReadWithoutFormat", "shaderStorageImageReadWithoutFormat"},
+	{"StorageImageWriteWithoutFormat", "shaderStorageImageWriteWithoutFormat"},
 	{"ComputeDerivativeGroupQuadsKHR", "computeDerivativeGroupQuads"}, {"ComputeDerivativeGroupLinearKHR", "computeDerivativeGroupLinear"},
 	{"SPV_KHR_compute_shader_derivatives", "VK_KHR_compute_shader_derivatives"},
 

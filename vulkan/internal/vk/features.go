@@ -45,7 +45,6 @@ var FeatureGroups = []FeatureGroup{
 	{"VK_KHR_zero_initialize_workgroup_memory", APIVersion13, 1000325000, "shaderZeroInitializeWorkgroupMemory"},
 	{"VK_KHR_shader_integer_dot_product", APIVersion13, 1000280000, "shaderIntegerDotProduct"},
 	{"VK_EXT_image_robustness", APIVersion13, 1000335000, "robustImageAccess"},
-	{Extension: "VK_KHR_format_feature_flags2", Since: APIVersion13},
 
 	{"VK_EXT_robustness2", 0, 1000286000, "robustBufferAccess2 robustImageAccess2 nullDescriptor"},
 	{"VK_EXT_shader_atomic_float", 0, 1000260000, "shaderBufferFloat32Atomics shaderBufferFloat32AtomicAdd shaderBufferFloat64Atomics shaderBufferFloat64AtomicAdd " +
