@@ -179,6 +179,7 @@ func BenchmarkImages(b *testing.B) {
 		{"fetch", "1 - texelFetch(source, at, 0)", weft.Image{Format: weft.RGBA8}},
 		{"fetch-rgba32f", "1 - texelFetch(source, at, 0)", weft.Image{Format: weft.RGBA32F}},
 		{"bilinear", "textureLod(source, vec2(at) * 0.0009, 0)", weft.Image{Format: weft.RGBA8}},
+		{"whole-level", "textureLod(source, vec2(at) * 0.0009, 0)", weft.Image{Format: weft.RGBA8, Levels: 11}},
 		{"trilinear", "textureLod(source, vec2(at) * 0.0009, at.x * 0.002)", weft.Image{Format: weft.RGBA8, Levels: 11}},
 	} {
 		b.Run(c.name, func(b *testing.B) {

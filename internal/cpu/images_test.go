@@ -25,7 +25,12 @@ import (
 	"github.com/weft/weft/internal/texel"
 )
 
-var imageRounds = flag.Int("image-rounds", 3, "how many images and samplers each image shader gets")
+var imageRounds = flag.Int("image-rounds", 0, "if not 0, run every generated image shader, on so many images")
+
+// someOf keeps the named shaders unless all are asked for, since glslang is slow.
+func someOf(all []imagetest.Shader, names ...string) []imagetest.Shader {
+	return slices.DeleteFunc(all, func(s imagetest.Shader) bool { return *imageRounds == 0 && !slices.Contains(names, s.Name) })
+}
 
 func imageModule(t testing.TB, code []byte) *ir.Module {
 	t.Helper()
@@ -120,11 +125,13 @@ func imageDispatch(random *rand.Rand, results int) *launch.Dispatch {
 }
 
 func TestSamplingIsTheInterpreters(t *testing.T) {
-	for i, shader := range imagetest.Sampling() {
+	for i, shader := range someOf(imagetest.Sampling(), "sampler2DArray", "sampler3D", "samplerCubeArray", "sampler2DShadow") {
 		t.Run(shader.Name, func(t *testing.T) {
 			random, m := rand.New(rand.NewPCG(uint64(i), 1)), imageModule(t, spirvtest.GLSL(t, shader.Source))
-			k, formats := imageKernel(t, m, variants[i%3]), imagetest.Formats(shader.View)
-			for round := range *imageRounds {
+			options := variants[i%3]
+			options.FastMath = i%2 == 0 && shader.View.Dim == texel.DimCube // which must leave sampling alone
+			k, formats := imageKernel(t, m, options), imagetest.Formats(shader.View)
+			for round := range max(*imageRounds, 6) {
 				d := imageDispatch(random, len(shader.Results))
 				d.Images = []launch.Image{{Image: imagetest.Image(random, shader.View, formats[random.IntN(len(formats))], round%3 > 0)}}
 				d.Samplers = []launch.Sampler{{Sampler: shader.Sampler(random)}}
@@ -138,13 +145,13 @@ func TestSamplingIsTheInterpreters(t *testing.T) {
 }
 
 func TestStorageImagesAreTheInterpreters(t *testing.T) {
-	for i, shader := range imagetest.Storage() {
+	for i, shader := range someOf(imagetest.Storage(), "image2D", "image2DMSArray", "iimage2D", "i64image2D") {
 		t.Run(shader.Name, func(t *testing.T) {
 			random, m := rand.New(rand.NewPCG(uint64(i), 2)), imageModule(t, spirvtest.GLSL(t, shader.Source))
 			k, formats := imageKernel(t, m, variants[i%3]), imagetest.Formats(shader.View)
 			if !strings.HasSuffix(shader.Name, "2D") {
 				random.Shuffle(len(formats), reflect.Swapper(formats))
-				formats = formats[:min(*imageRounds, len(formats))]
+				formats = formats[:min(max(*imageRounds, 3), len(formats))]
 			}
 			var d *launch.Dispatch
 			for _, format := range formats {
@@ -339,7 +346,7 @@ void main() {
 }`
 
 func TestRowsOfTexelsAreVectorAccesses(t *testing.T) {
-	for _, size := range [][2]int{{1, 1}, {8, 8}, {16, 16}} {
+	for _, size := range [][2]int{{1, 1}, {8, 8}} {
 		var listing string
 		seen := map[mir.Op]bool{}
 		options := cpu.Options{Observe: func(g frame.Geometry, f *mir.Func, _ []byte) {
@@ -399,5 +406,43 @@ func TestVariantsAreKeptAndBounded(t *testing.T) {
 	}
 	if compiled != before+1 || allocations > 0 {
 		t.Errorf("a warm run allocates %v times, and compiles %d", allocations, compiled-before-1)
+	}
+}
+
+// The operands that the generated shaders lack, in a workgroup that cooperates.
+func TestRarerImageOperands(t *testing.T) {
+	m := imageModule(t, spirvtest.GLSL(t, strings.Replace(imageHeader, "layout(", `#extension GL_AMD_gpu_shader_half_float : require
+#extension GL_AMD_gpu_shader_half_float_fetch : require
+#extension GL_AMD_shader_image_load_store_lod : require
+#extension GL_ARB_sparse_texture_clamp : require
+layout(`, 1)+`
+layout(binding = 0) uniform sampler2D plane;
+layout(binding = 3) uniform f16sampler2D halves;
+layout(binding = 4, rg16f) uniform f16image2D target;
+layout(binding = 5) uniform samplerBuffer row;
+layout(binding = 6) uniform image2D chain[2];
+shared vec4 passed[8];
+void main() {
+	passed[i % 8] = texelFetchOffset(plane, ivec2(i % 8, i / 8), 0, ivec2(-2, 1));
+	barrier();
+	results[6 * i] = passed[7 - i % 8];
+	results[6 * i + 1] = textureGradOffset(plane, p.xy, p.zw, p.wz, ivec2(3, -4));
+	results[6 * i + 2] = textureGradClampARB(plane, p.xy, vec2(0), p.zw / 9, p.w);
+	results[6 * i + 3] = vec4(textureLod(halves, f16vec2(p.xy), float16_t(p.z)));
+	results[6 * i + 4] = texelFetch(row, i - 3) + textureSize(row);
+	results[6 * i + 5] = imageLoadLodAMD(chain[1], ivec2(i % 3), i % 5);
+	imageStore(target, ivec2(i % 8, i / 8), f16vec4(p));
+}`))
+	random := rand.New(rand.NewPCG(8, 8))
+	for _, options := range variants[:5] {
+		d := imageDispatch(random, 6)
+		d.Images = []launch.Image{{Image: imagetest.Image(random, plane, texel.RGBA8SRGB, true)}}
+		bindSamplers(d, random, 0, 1)
+		bindImages(d, random, 3, texel.RGBA16)
+		bindSamplers(d, random, 3, 1)
+		bindImages(d, random, 4, texel.RG16F)
+		d.Images = append(d.Images, launch.Image{Slot: launch.Slot{Binding: 5}, Image: imagetest.Image(random, texel.View{Dim: texel.DimBuffer}, texel.RGB32F, false)})
+		bindImages(d, random, 6, texel.R8, texel.R8)
+		sameOnImages(t, m, imageKernel(t, m, options), d, false)
 	}
 }

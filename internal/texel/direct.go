@@ -32,6 +32,14 @@ func (*Direct) FloatToInt(a Word) Word { return Word(uint32(int32(math.Float32fr
 // Mod returns a modulo b.
 func (*Direct) Mod(a, b Word) Word { return Word((int64(int32(a))%int64(b) + int64(b)) % int64(b)) }
 
+// When returns cond ? compute() : usual.
+func (*Direct) When(cond Word, usual Color, compute func() Color) Color {
+	if cond != 0 {
+		return compute()
+	}
+	return usual
+}
+
 // ToHalf rounds a float to binary16.
 func (d *Direct) ToHalf(a Word) Word { return fmath.ToHalf(d.Direct, a) }
 

@@ -25,6 +25,8 @@ type Machine interface {
 	FloatToInt(a Word) Word
 	// Mod is the integer a modulo a positive b, and is never negative.
 	Mod(a, b Word) Word
+	// When is Rare for a whole colour.
+	When(cond Word, usual Color, compute func() Color) Color
 	ToHalf(a Word) Word
 	FromHalf(bits Word) Word
 	// FromSRGB is an element of [SRGBTable].

@@ -85,9 +85,18 @@ func (u *Unit) Sample(lookup *Lookup) Color {
 	if modes.Mip == Nearest { // a half rounds down
 		return s.filter(u.levelAt(u.FloatToInt(u.Neg(u.Floor(u.Sub(u.float(0.5), lod))))), f)
 	}
-	whole := u.Floor(lod)
-	first := u.FloatToInt(whole)
-	return s.mix(s.filter(u.levelAt(first), f), s.filter(u.levelAt(u.SMin(u.IAdd(first, u.int(1)), last)), f), u.Sub(lod, whole))
+	return blendLevels(s, lod, last, f)
+}
+
+// blendLevels reads the second level only where it has a weight, since kernels often ask for a whole one.
+// It takes a copy, so that only this path pays for the closure.
+func blendLevels(s sampling, lod, last Word, f filtering) Color {
+	whole := s.Floor(lod)
+	number := s.FloatToInt(whole)
+	first := s.filter(s.levelAt(number), f)
+	return s.When(s.Less(whole, lod), first, func() Color {
+		return s.mix(first, s.filter(s.levelAt(s.SMin(s.IAdd(number, s.int(1)), last)), f), s.Sub(lod, whole))
+	})
 }
 
 func (s *sampling) levelOfDetail() Word {

@@ -146,6 +146,21 @@ func (e *texelEmitter) Mod(a, b word) word     { return e.integer(ir.OpSMod, a, 
 func (e *texelEmitter) ToHalf(a word) word     { return e.convertHalf(ir.OpToHalf, ir.U32, ir.F32, a) }
 func (e *texelEmitter) FromHalf(a word) word   { return e.convertHalf(ir.OpFromHalf, ir.F32, ir.U32, a) }
 
+func (e *texelEmitter) When(cond word, usual texel.Color, compute func() texel.Color) texel.Color {
+	l, leaves := e.l, make([]ir.Leaf, len(usual))
+	fill := func(out []ir.Leaf, c texel.Color) {
+		for i, w := range c {
+			out[i] = leafOf(ir.F32, l.as(ir.F32, ir.Value(w)))
+		}
+	}
+	fill(leaves, usual)
+	l.replaceWhere(ir.Value(cond), leaves, func(out []ir.Leaf) { fill(out, compute()) })
+	for i, leaf := range leaves {
+		usual[i] = word(leaf.Word)
+	}
+	return usual
+}
+
 func (e *texelEmitter) convertHalf(op ir.Op, to, from ir.Type, a word) word {
 	return word(e.l.convert(op, to, leafOf(from, e.l.as(from, ir.Value(a)))).Word)
 }
