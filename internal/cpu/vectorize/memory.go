@@ -152,12 +152,17 @@ func (v *vectorizer) allLanes(accesses ...access) []mir.Comparison {
 	return v.undecided(append(tests, v.allOf(lanes)))
 }
 
-// prefetch asks for what a later chunk will want of an array of structs that the chunks
-// stream through. The processor's own prefetcher does better only on consecutive words.
+// prefetch asks for what a later chunk will want of an array that the chunks stream through. The
+// processor's own prefetcher does better only on consecutive words, and only for a few arrays.
 func (v *vectorizer) prefetch(a access) {
-	const cacheLine, distance = 64, 4096
-	stride := a.byteStride()
-	if !v.isWhole() || v.Stacked || a.Space != ir.SpaceBuffer || !a.shape.Sweeps || stride <= 4 || stride > cacheLine ||
+	const cacheLine, manyArrays = 64, 10
+	stride, distance := a.byteStride(), int32(4096)
+	if stride == 4 && len(v.layout.Buffers) >= manyArrays {
+		distance = 4 * cacheLine
+	} else if stride <= 4 {
+		return
+	}
+	if !v.isWhole() || v.Stacked || a.Space != ir.SpaceBuffer || !a.shape.Sweeps || stride > cacheLine ||
 		v.Loops.Depth(v.Loops.Of(v.block)) != 1 {
 		return
 	}
@@ -184,6 +189,8 @@ func (v *vectorizer) load(rest []ir.Value) {
 	switch stride := a.byteStride(); {
 	case a.shape.IsScalar():
 		v.define(a.inst, v.loadScalars(a))
+	case v.isLookup(a):
+		v.defineVectors(a.inst, v.lookUp(a))
 	case a.shape.Kind == shape.Varying || a.Space == ir.SpacePrivate || stride <= 0 || stride > maxFolded:
 		v.defineVectors(a.inst, v.gather(a))
 	case stride > int64(a.Bytes()):
