@@ -11,7 +11,10 @@ import (
 func Source(p *vm.Program) *vm.Source {
 	src := &vm.Source{Declarations: p.Declarations, Module: ir.NewModule()}
 	for f, code := range p.Code {
-		l := lifter{Builder: ir.Builder{Func: src.Module.NewFunc(vm.Function(f).String(), ir.Void), At: ir.Entry}, constants: p.Constants}
+		l := lifter{
+			Builder:   ir.Builder{Func: src.Module.NewFunc(vm.Function(f).String(), ir.Void), At: ir.Entry},
+			constants: p.Constants, conditions: map[ir.Value]ir.Value{},
+		}
 		for _, in := range code.Running() {
 			var results [vm.MaxLanes]ir.Value
 			if in.Op.Info().Form == vm.Reduction {
@@ -31,7 +34,8 @@ func Source(p *vm.Program) *vm.Source {
 
 type lifter struct {
 	ir.Builder
-	constants []float32
+	constants  []float32
+	conditions map[ir.Value]ir.Value // by float: whether it is not 0
 	// slots hold booleans as they are, until something wants the 1 or the 0. One that was never written has no value.
 	slots [vm.MaxSlots]ir.Value
 }
@@ -61,7 +65,10 @@ func (l *lifter) condition(v ir.Value) ir.Value {
 	if l.Type(v) == ir.Bool {
 		return v
 	}
-	return l.Emit(ir.OpFUnordNe, ir.Bool, v, l.literal(0))
+	if l.conditions[v] == 0 {
+		l.conditions[v] = l.Emit(ir.OpFUnordNe, ir.Bool, v, l.literal(0))
+	}
+	return l.conditions[v]
 }
 
 func (l *lifter) lane(in vm.Instruction, lane int) ir.Value {

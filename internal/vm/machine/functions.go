@@ -5,6 +5,7 @@ package machine
 
 import (
 	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/spv"
 	"github.com/weft/weft/internal/vm"
 )
 
@@ -98,15 +99,30 @@ func (b *builder) corner(hash ir.Value, way []ir.Value) (sum ir.Value) {
 	return sum
 }
 
-// sample picks the line by comparisons, which for a few keys is cheaper than a gather.
-func (b *builder) sample(c *vm.Curve, lane int, time ir.Value) ir.Value {
-	time = b.op(ir.OpFClamp, b.float(c.Keys[0].Time), time, b.float(c.Keys[len(c.Keys)-1].Time))
-	start, value, slope := b.float(c.Keys[0].Time), b.float(c.Keys[0].Value[lane]), b.float(c.Slope(0, lane))
-	for i := 1; i < len(c.Keys); i++ {
-		reached := b.Emit(ir.OpFLe, ir.Bool, b.float(c.Keys[i].Time), time)
-		start = b.pick(reached, b.float(c.Keys[i].Time), start)
-		value = b.pick(reached, b.float(c.Keys[i].Value[lane]), value)
-		slope = b.pick(reached, b.float(c.Slope(i, lane)), slope)
+// sample counts the keys that a time has reached, and looks the line up in tables. The
+// back end makes one permutation of each, for up to eight keys.
+func (k *kernel) sample(curve, lane int, time ir.Value) ir.Value {
+	c := &k.src.Curves[curve]
+	time = k.op(ir.OpFClamp, k.float(c.Keys[0].Time), time, k.float(c.Keys[len(c.Keys)-1].Time))
+	key := k.word(0)
+	var starts, values, slopes []ir.Const
+	for i, at := range c.Keys {
+		if i > 0 {
+			key = k.pick(k.Emit(ir.OpFLe, ir.Bool, k.float(at.Time), time), k.word(uint32(i)), key)
+		}
+		starts, values = append(starts, k.Module.Float32(at.Time)), append(values, k.Module.Float32(at.Value[lane]))
+		slopes = append(slopes, k.Module.Float32(c.Slope(i, lane)))
 	}
-	return b.add(value, b.mul(b.sub(time, start), slope))
+	return k.add(k.lookUp(values, key), k.mul(k.sub(time, k.lookUp(starts, key)), k.lookUp(slopes, key)))
+}
+
+func (k *kernel) lookUp(entries []ir.Const, index ir.Value) ir.Value {
+	m := k.Module
+	t := m.AddType(ir.TypeInfo{Kind: ir.KindArray, Elem: ir.F32, Length: m.Scalar(ir.U32, uint64(len(entries)))})
+	table := m.Composite(t, entries)
+	if k.tables[table] == 0 {
+		k.tables[table] = k.private(t)
+		m.Global(k.tables[table]).Init = table
+	}
+	return k.Load(k.Emit(ir.OpAccess, m.Pointer(spv.StorageClassPrivate, ir.F32), k.Global(k.tables[table]), index))
 }

@@ -30,15 +30,13 @@ const (
 	birthBuffer
 	ageBuffer
 	idBuffer
-	emitterBuffer
-	rowsBuffer
+	windowBuffer
 	killedBuffer
-	numBufferKinds
 )
 
 type buffer struct {
 	kind  bufferKind
-	index int // of a column
+	index int // of a column; of a window, its first word in the row
 }
 
 type kernel struct {
@@ -51,6 +49,8 @@ type kernel struct {
 
 	entry  *gokernel.Entry
 	lanes  []ir.Global // by column; 0 for one that the function does not name
+	tables map[ir.Const]ir.Global
+	row    []ir.Global // by word, likewise, if particles have emitters of their own
 	age    ir.Global
 	killed ir.Global
 	err    error
@@ -69,7 +69,8 @@ func newKernel(src *vm.Source, f vm.Function, mixed bool) (*kernel, error) {
 	}
 	k := &kernel{
 		version: &version{stored: make([]bool, src.NumColumns())}, src: src, function: f, mixed: mixed,
-		entry: entry, lanes: make([]ir.Global, src.NumColumns()),
+		entry: entry, tables: map[ir.Const]ir.Global{},
+		lanes: make([]ir.Global, src.NumColumns()), row: make([]ir.Global, src.RowWords()),
 	}
 	k.Func = entry.Func
 	k.age, k.killed = k.private(ir.F32), k.private(ir.Bool)
@@ -87,6 +88,7 @@ func (k *kernel) private(t ir.Type) ir.Global {
 }
 
 func (k *kernel) body() {
+	k.loadRow()
 	age := buffer{kind: ageBuffer}
 	if k.function == vm.Update {
 		k.Store(k.Global(k.age), k.add(k.Load(k.own(age)), k.uniform(deltaTimeUniform)))
@@ -109,30 +111,41 @@ func (k *kernel) body() {
 	k.Return()
 }
 
-// element returns a pointer into a buffer, which it declares at its first use.
-func (k *kernel) element(b buffer, index ir.Value) ir.Value {
+// loadRow covers the words that the function reads of its emitter's row with windows.
+func (k *kernel) loadRow() {
+	var window ir.Value
+	start := -windowWords
+	for word, g := range k.row {
+		if g == 0 {
+			continue
+		}
+		if word >= start+windowWords {
+			start = min(word, len(k.row)-windowWords)
+			window = k.own(buffer{windowBuffer, start})
+		}
+		k.Store(k.Global(g), k.wordOf(window, word-start))
+	}
+}
+
+// own returns a pointer to the particle's element of a buffer, which it declares at its first use.
+func (k *kernel) own(b buffer) ir.Value {
 	binding := slices.Index(k.buffers, b)
 	if binding < 0 {
 		t := gokernel.Scalar(gokernel.Float32)
 		switch b.kind {
-		case idBuffer, emitterBuffer:
+		case idBuffer:
 			t = gokernel.Scalar(gokernel.Uint32)
 		case killedBuffer:
 			t = gokernel.Scalar(gokernel.Uint8)
-		case rowsBuffer:
-			t = gokernel.ArrayOf(k.src.RowWords(), t)
+		case windowBuffer:
+			t = gokernel.ArrayOf(windowWords, t)
 		}
 		if _, err := k.entry.Add(gokernel.Param{Role: gokernel.Slice, Type: t}); err != nil {
 			k.err = err
 		}
 		binding, k.buffers = len(k.buffers), append(k.buffers, b)
 	}
-	return k.entry.Element(&k.Builder, 1+binding, index)
-}
-
-// own returns a pointer to the particle's element of a buffer.
-func (k *kernel) own(b buffer) ir.Value {
-	return k.element(b, k.entry.ID(&k.Builder, gokernel.GlobalID, 0))
+	return k.entry.Element(&k.Builder, 1+binding, k.entry.ID(&k.Builder, gokernel.GlobalID, 0))
 }
 
 func (k *kernel) wordOf(array ir.Value, word int) ir.Value {
@@ -182,7 +195,7 @@ func (k *kernel) expand(in vm.Intrinsic, args []ir.Value) ir.Value {
 	case vm.OpNoise:
 		return k.noise(args)
 	case vm.OpCurve:
-		return k.sample(&k.src.Curves[in.Index], in.Lane, args[0])
+		return k.sample(in.Index, in.Lane, args[0])
 	}
 	return k.read(in)
 }
@@ -193,7 +206,10 @@ func (k *kernel) read(in vm.Intrinsic) ir.Value {
 	k.readsRow = k.readsRow || inRow
 	switch which := vm.BuiltIn(in.Index); {
 	case inRow && k.mixed:
-		return k.wordOf(k.element(buffer{kind: rowsBuffer}, k.Load(k.own(buffer{kind: emitterBuffer}))), word)
+		if k.row[word] == 0 {
+			k.row[word] = k.private(ir.F32)
+		}
+		return k.Load(k.Global(k.row[word]))
 	case inRow:
 		return k.uniform(rowUniforms + word)
 	case in.StartsAsZero(k.function):

@@ -6,6 +6,7 @@ import (
 	"context"
 	"encoding/binary"
 	"math"
+	"slices"
 	"unsafe"
 
 	"github.com/weft/weft/internal/cpu"
@@ -24,7 +25,11 @@ func New(p *vm.Program) (vm.Executor, error) {
 	if err := cpu.Supported(); err != nil {
 		return nil, err
 	}
-	return On(lift.Source(p), func(m *ir.Module, entry *ir.EntryPoint) (Code, error) { return cpu.Compile(m, entry, cpu.Options{}) })
+	src := lift.Source(p)
+	for f := range src.Module.Funcs() {
+		lift.Rebranch(f)
+	}
+	return On(src, func(m *ir.Module, entry *ir.EntryPoint) (Code, error) { return cpu.Compile(m, entry, cpu.Options{}) })
 }
 
 // OrPortable is [New], or else the portable executor, which gives the same bits.
@@ -88,26 +93,43 @@ func (e *executor) Close() {
 	}
 }
 
+const (
+	// maxRun keeps a dispatch within the back end's limits on buffers.
+	maxRun = 1 << 28
+	// stagedRun is how many particles with emitters of their own run at a time.
+	stagedRun   = 2048
+	windowWords = 4
+)
+
+// window is some neighbouring words of a particle's row. Copying those in Go, for the
+// kernel to transpose, is faster than a gather for each word.
+type window = [windowWords]float32
+
 type runner struct {
 	*executor
 	dispatch launch.Dispatch
+	staged   [][]window // by binding; nil unless some version has a window there
 }
 
 func (e *executor) NewRunner() vm.Runner {
-	return &runner{e, launch.Dispatch{
-		Threads: 1, Push: make([]byte, 4*(rowUniforms+e.rowWords)),
-		Buffers: make([]launch.Buffer, 0, e.columns+vm.BirthWords+int(numBufferKinds)),
-	}}
+	r := &runner{executor: e, dispatch: launch.Dispatch{Threads: 1, Push: make([]byte, 4*(rowUniforms+e.rowWords))}}
+	for _, v := range slices.Concat(e.versions[vm.Spawn][:], e.versions[vm.Update][:]) {
+		r.staged = append(r.staged, make([][]window, max(len(v.buffers)-len(r.staged), 0))...)
+		for binding, b := range v.buffers {
+			if b.kind == windowBuffer && r.staged[binding] == nil {
+				r.staged[binding] = make([]window, stagedRun)
+			}
+		}
+	}
+	r.dispatch.Buffers = make([]launch.Buffer, 0, len(r.staged))
+	return r
 }
-
-// maxRun keeps a dispatch within the back end's limits on buffers.
-const maxRun = 1 << 28
 
 func (r *runner) Run(f vm.Function, job *vm.Job) {
 	job.Check(f, r.columns)
-	v := r.versions[f][0]
-	if job.Emitter != nil {
-		v = r.versions[f][1]
+	v, run := r.versions[f][0], maxRun
+	if job.Emitter != nil && r.versions[f][1] != v {
+		v, run = r.versions[f][1], stagedRun
 	}
 	if f == vm.Spawn {
 		clear(job.Age[job.From:job.To])
@@ -117,16 +139,17 @@ func (r *runner) Run(f vm.Function, job *vm.Job) {
 			}
 		}
 	}
-	d, rows := &r.dispatch, job.Rows[:len(job.Rows)/r.rowWords*r.rowWords]
+	d := &r.dispatch
 	binary.LittleEndian.PutUint32(d.Push[4*deltaTimeUniform:], math.Float32bits(job.DeltaTime))
 	binary.LittleEndian.PutUint32(d.Push[4*keyUniform:], vm.StepKey(job.Seed, job.Step, f))
-	clear(d.Push[4*rowUniforms:])
-	copy(d.Push[4*rowUniforms:], bytesOf(rows))
-	for from := job.From; from < job.To; from += maxRun {
-		to := from + min(job.To-from, maxRun)
+	if clear(d.Push[4*rowUniforms:]); len(job.Rows) >= r.rowWords {
+		copy(d.Push[4*rowUniforms:], bytesOf(job.Rows))
+	}
+	for from := job.From; from < job.To; from += run {
+		to := from + min(job.To-from, run)
 		d.Size, d.Groups = [3]uint32{uint32(to - from), 1, 1}, [3]uint32{uint32(to-from+groupSize-1) / groupSize, 1, 1}
 		for binding, b := range v.buffers {
-			d.Buffers = append(d.Buffers, launch.Buffer{Slot: launch.Slot{Binding: uint32(binding)}, Data: b.data(job, rows, from, to)})
+			d.Buffers = append(d.Buffers, launch.Buffer{Slot: launch.Slot{Binding: uint32(binding)}, Data: r.data(binding, b, job, from, to)})
 		}
 		err := v.Run(context.Background(), d)
 		clear(d.Buffers)
@@ -136,7 +159,7 @@ func (r *runner) Run(f vm.Function, job *vm.Job) {
 	}
 }
 
-func (b buffer) data(job *vm.Job, rows []float32, from, to int) []byte {
+func (r *runner) data(binding int, b buffer, job *vm.Job, from, to int) []byte {
 	switch b.kind {
 	case columnBuffer:
 		return bytesOf(job.Columns[b.index][from:to])
@@ -149,15 +172,35 @@ func (b buffer) data(job *vm.Job, rows []float32, from, to int) []byte {
 		return bytesOf(job.Age[from:to])
 	case idBuffer:
 		return bytesOf(job.ID[from:to])
-	case emitterBuffer:
-		return bytesOf(job.Emitter[from:to])
-	case rowsBuffer:
-		return bytesOf(rows)
+	case windowBuffer:
+		staged := r.staged[binding][:to-from]
+		stage(staged, job.Rows, r.rowWords, b.index, job.Emitter[from:to])
+		return bytesOf(staged)
 	default:
 		return job.Killed[from:to]
 	}
 }
 
-func bytesOf[T float32 | uint32](words []T) []byte {
-	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(words))), 4*len(words))
+// stage copies a window that lies within a row. Inlined, its loop would lose its registers.
+//
+//go:noinline
+func stage(windows []window, rows []float32, rowWords, word int, emitters []uint32) {
+	count := uintptr(len(rows) / rowWords)
+	if count == 0 {
+		clear(windows)
+		return
+	}
+	first, rowBytes := unsafe.Pointer(&rows[word]), 4*uintptr(rowWords)
+	for i, emitter := range emitters[:len(windows)] {
+		if uintptr(emitter) < count {
+			windows[i] = *(*window)(unsafe.Add(first, uintptr(emitter)*rowBytes))
+		} else {
+			windows[i] = window{}
+		}
+	}
+}
+
+func bytesOf[T float32 | uint32 | window](list []T) []byte {
+	first := unsafe.SliceData(list)
+	return unsafe.Slice((*byte)(unsafe.Pointer(first)), len(list)*int(unsafe.Sizeof(*first)))
 }

@@ -1,6 +1,6 @@
 package portable
 
-// Decoding: from instructions to steps, each of which makes a new value.
+// Decoding: from the lanes of instructions to steps, each of which makes a new value.
 
 import (
 	"math"
@@ -8,6 +8,7 @@ import (
 	"github.com/weft/weft/internal/fmath"
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/vm"
+	"github.com/weft/weft/internal/vm/lift"
 )
 
 // value is an index into decoder.values, or, in a plan, a column. 0 is none.
@@ -20,14 +21,15 @@ const (
 	attributeInput
 	ageInput
 	birthInput
+	idInput
 	literalInput
 	deltaTimeInput
-	keyInput
+	stepKeyInput
 	rowInput
 )
 
 // isView reports whether the input is the job's own memory.
-func (k inputKind) isView() bool { return k >= attributeInput && k <= birthInput }
+func (k inputKind) isView() bool { return k >= attributeInput && k <= idInput }
 
 type source struct {
 	kind inputKind
@@ -36,53 +38,71 @@ type source struct {
 
 type definition struct {
 	source
-	op      ir.Op // if it is a primitive
-	run     kernel
-	args    [3]value
-	guard   value // unless 0, it is needed only in batches where this condition holds somewhere
-	uniform bool  // it is the same for all particles of a job
-	boolean bool  // it is 0 or 1
+	op       ir.Op // if it is a primitive
+	run      kernel
+	args     [3]value
+	region   *region // the particles that it has a lane for
+	opens    *region // the one whose particles it lists
+	scatters bool
+	uniform  bool // it is the same for all particles of a job
 }
 
 type decoder struct {
-	*vm.Program
+	*vm.Source
 	function vm.Function
 	mixed    bool // particles have emitters of their own
 
-	values   []definition
-	inputs   map[source]value
-	segments map[[2]value][2]value // by curve and time: see sample
-	guard    value
-	slots    [vm.MaxSlots]value
-	record   []value // by column, and last the age: what is to be written, or 0
-	killed   value
+	values  []definition
+	inputs  map[source]value
+	region  *region
+	regions int32
+	made    []value // by value of the function
+	record  []value // by column, and last the age: what is to be written, or 0
+	killed  value
 }
 
-func decode(p *vm.Program, f vm.Function, mixed bool) *decoder {
+func decode(src *vm.Source, function vm.Function, mixed bool) *decoder {
+	f := src.Module.Func(src.Funcs[function])
 	d := &decoder{
-		Program: p, function: f, mixed: mixed, values: make([]definition, 1),
-		inputs: map[source]value{}, segments: map[[2]value][2]value{}, record: make([]value, p.NumColumns()+1),
+		Source: src, function: function, mixed: mixed, values: make([]definition, 1), inputs: map[source]value{},
+		made: make([]value, f.NumValues()), record: make([]value, src.NumColumns()+1),
 	}
+	d.region = d.newRegion(0)
 	d.killed = d.literal(0)
-	if f == vm.Spawn {
+	if function == vm.Spawn {
 		for i := range d.record {
 			d.record[i] = d.literal(0)
 		}
 	} else {
-		d.record[p.NumColumns()] = d.Add(d.input(ageInput, 0), d.input(deltaTimeInput, 0))
+		d.record[src.NumColumns()] = d.Add(d.input(ageInput, 0), d.input(deltaTimeInput, 0))
 	}
-	for _, in := range p.Code[f].Running() {
-		var results [vm.MaxLanes]value
-		if in.Op.Info().Form == vm.Reduction {
-			results[0] = d.reduce(in)
+	for _, piece := range lift.Pieces(f) {
+		if piece.Branch != nil {
+			d.branch(f, piece.Branch)
 		} else {
-			for lane := range int(in.Width) {
-				results[lane] = d.lane(in, lane)
-			}
+			d.instruction(f, piece.Inst)
 		}
-		copy(d.slots[in.Dest:], results[:in.Results()])
 	}
 	return d
+}
+
+func (d *decoder) valueOf(f *ir.Func, v ir.Value) value {
+	if bits, known := f.ScalarBits(v); known {
+		return d.Const(uint32(bits))
+	}
+	return d.made[v]
+}
+
+func (d *decoder) instruction(f *ir.Func, v ir.Value) {
+	var args []value
+	for _, a := range f.Args(v) {
+		args = append(args, d.valueOf(f, a))
+	}
+	if in, found := vm.IntrinsicOf(f, v); found {
+		d.made[v] = d.intrinsic(in, args)
+	} else {
+		d.made[v] = d.apply(f.Op(v), args...)
+	}
 }
 
 func (d *decoder) define(def definition) value {
@@ -95,16 +115,16 @@ func (d *decoder) literal(x float32) value              { return d.Const(math.Fl
 
 func (d *decoder) inputOf(s source) value {
 	if d.inputs[s] == 0 {
-		uniform := s.kind == literalInput || s.kind == deltaTimeInput || s.kind == rowInput && !d.mixed
+		uniform := s.kind == literalInput || s.kind == deltaTimeInput || s.kind == stepKeyInput || s.kind == rowInput && !d.mixed
 		d.inputs[s] = d.define(definition{source: s, uniform: uniform})
 	}
 	return d.inputs[s]
 }
 
 func (d *decoder) call(run kernel, args ...value) value {
-	def := definition{run: run, guard: d.guard, uniform: true}
+	def := definition{run: run, region: d.region, uniform: true}
 	for i, a := range args {
-		def.args[i], def.uniform = a, def.uniform && d.values[a].uniform
+		def.args[i], def.uniform = d.within(d.region, a), def.uniform && d.values[a].uniform
 	}
 	return d.define(def)
 }
@@ -119,72 +139,46 @@ func (d *decoder) apply(op ir.Op, x ...value) value {
 	case ir.OpMix:
 		return d.Add(d.Mul(x[0], d.Sub(d.literal(1), x[2])), d.Mul(x[1], x[2]))
 	case ir.OpStep:
-		return d.Eq(d.Less(x[1], x[0]), d.literal(0))
+		return d.apply(ir.OpNot, d.Less(x[1], x[0]))
+	case ir.OpNot:
+		return d.Xor(x[0], d.literal(1))
 	case ir.OpSelect:
+		if x[1] == d.literal(1) && x[2] == d.literal(0) {
+			return x[0] // a boolean is 1 or 0 already
+		}
 		return d.call(choose, x...)
 	}
 	if function := op.Info().Math; function != nil {
 		return function(d, x[0], x[len(x)-1])
 	}
-	both := len(x) == 2 && d.values[x[0]].boolean && d.values[x[1]].boolean
-	if both && op == ir.OpFMin {
-		op = ir.OpAnd
-	} else if both && op == ir.OpFMax {
-		op = ir.OpOr
-	}
 	v := d.call(kernels[op], x...)
-	d.values[v].op, d.values[v].boolean = op, op.Info().Signature[0] == ir.Bools || both && (op == ir.OpAnd || op == ir.OpOr)
+	d.values[v].op = op
 	return v
 }
 
-func (d *decoder) condition(v value) value {
-	if d.values[v].boolean {
-		return v
-	}
-	return d.apply(ir.OpFUnordNe, v, d.literal(0))
-}
-
-func (d *decoder) operand(in vm.Instruction, source, lane int) value {
-	o := in.Sources[source]
-	if o.Literal {
-		return d.Const(o.Bits)
-	}
-	if v := d.slots[o.At(min(lane, in.SourceWidth(source)-1))]; v != 0 {
-		return v
-	}
-	return d.literal(0)
-}
-
-func (d *decoder) lane(in vm.Instruction, lane int) value {
-	first := in.Sources[0]
-	named := vm.Intrinsic{Op: in.Op, Index: int(first.Index), Lane: first.Swizzle.Lane(lane)}
+func (d *decoder) intrinsic(in vm.Intrinsic, args []value) value {
 	switch in.Op {
-	case vm.OpMove:
-		return d.operand(in, 0, lane)
-	case vm.OpConstant:
-		return d.literal(d.Constants[first.At(lane)])
 	case vm.OpRandom:
-		return d.call(draw, d.input(keyInput, 0), d.Const(uint32(first.At(lane))))
-	case vm.OpBuiltIn, vm.OpParameter, vm.OpLoad:
-		return d.read(named)
-	case vm.OpCurve:
-		return d.sample(named, d.operand(in, 1, 0))
-	case vm.OpStore:
-		d.record[d.Column(named.Index)+named.Lane] = d.operand(in, 1, lane)
-		return 0
-	case vm.OpKill:
-		if cond := d.condition(d.operand(in, 0, lane)); d.killed == d.literal(0) {
-			d.killed = cond
-		} else {
-			d.killed = d.Or(d.killed, cond)
+		if d.region.key == 0 {
+			d.region.key = d.call(particleKeys, d.input(idInput, 0), d.input(stepKeyInput, 0))
 		}
-		return 0
+		return d.call(draw, d.region.key, d.Const(uint32(in.Index)))
+	case vm.OpNoise:
+		return d.call([...]kernel{noise1, noise2, noise3}[len(args)-1], args...)
+	case vm.OpCurve:
+		return d.sample(in, args[0])
+	case vm.OpStore:
+		d.record[d.Column(in.Index)+in.Lane] = args[0]
+	case vm.OpKill:
+		if d.killed == d.literal(0) {
+			d.killed = args[0]
+		} else {
+			d.killed = d.Or(d.killed, args[0])
+		}
+	default:
+		return d.read(in)
 	}
-	args := make([]value, len(in.Op.Info().Sources))
-	for i := range args {
-		args[i] = d.operand(in, i, lane)
-	}
-	return d.apply(in.Op.Info().IR, args...)
+	return 0
 }
 
 func (d *decoder) read(in vm.Intrinsic) value {
@@ -213,38 +207,11 @@ func (d *decoder) read(in vm.Intrinsic) value {
 // sample looks for the key once for all lanes of a curve.
 func (d *decoder) sample(in vm.Intrinsic, time value) value {
 	curve, name := &d.Curves[in.Index], [2]value{value(in.Index), time}
-	found := d.segments[name]
+	found := d.region.segments[name]
 	if found[0] == 0 {
-		found[0] = d.Min(d.Max(d.literal(curve.Keys[0].Time), time), d.literal(curve.Keys[len(curve.Keys)-1].Time))
+		found[0] = d.call(clamper(curve), time)
 		found[1] = d.call(keyFinder(curve), found[0])
-		d.segments[name] = found
+		d.region.segments[name] = found
 	}
 	return d.call(interpolator(curve, in.Lane), found[:]...)
-}
-
-func (d *decoder) reduce(in vm.Instruction) value {
-	terms := make([]value, in.Width)
-	for lane := range terms {
-		switch x := d.operand(in, 0, lane); in.Op {
-		case vm.OpDot:
-			terms[lane] = d.Mul(x, d.operand(in, 1, lane))
-		case vm.OpLength:
-			terms[lane] = d.Mul(x, x)
-		case vm.OpAny, vm.OpAll:
-			terms[lane] = d.condition(x)
-		default:
-			terms[lane] = x
-		}
-	}
-	if in.Op == vm.OpNoise {
-		return d.call([...]kernel{noise1, noise2, noise3}[in.Width-1], terms...)
-	}
-	result := terms[0]
-	for _, term := range terms[1:] {
-		result = d.apply(in.Op.Info().IR, result, term)
-	}
-	if in.Op == vm.OpLength {
-		return d.Sqrt(result)
-	}
-	return result
 }

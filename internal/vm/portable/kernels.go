@@ -100,6 +100,7 @@ func eachOne[From, To any](d []To, a []From, f func(From) To) {
 }
 
 func words(column []float32) []uint32   { return *(*[]uint32)(unsafe.Pointer(&column)) }
+func floats(column []uint32) []float32  { return *(*[]float32)(unsafe.Pointer(&column)) }
 func integers(column []float32) []int32 { return *(*[]int32)(unsafe.Pointer(&column)) }
 
 func highProduct(x, y uint32) uint32 { return uint32(uint64(x) * uint64(y) >> 32) }
@@ -178,75 +179,22 @@ func noise3(d, x, y, z []float32) {
 	}
 }
 
-// keyFinder returns the kernel that gives the last key that is not after a time.
-func keyFinder(c *vm.Curve) kernel {
-	var later []float32
-	for _, key := range c.Keys[1:] {
-		later = append(later, key.Time)
-	}
-	return func(d, times, _, _ []float32) { findKeys(words(d), times, later) }
-}
-
-//go:noinline
-func findKeys(d []uint32, times, later []float32) {
-	for i, time := range times[:len(d)] {
-		key := uint32(0)
-		for _, start := range later {
-			var passed uint32
-			if start <= time {
-				passed = 1
-			}
-			key += passed
-		}
-		d[i] = key
-	}
-}
-
-// interpolator returns the kernel that gives a lane of a curve, from times within it and their keys.
-func interpolator(c *vm.Curve, lane int) kernel {
-	var lines [vm.MaxKeys]line
-	for i, key := range c.Keys {
-		lines[i] = line{time: key.Time, value: key.Value[lane], slope: c.Slope(i, lane)}
-	}
-	return func(d, times, keys, _ []float32) { interpolate(d, times, words(keys), &lines) }
-}
-
-type line struct{ time, value, slope, _ float32 }
-
-//go:noinline
-func interpolate(d, times []float32, keys []uint32, lines *[vm.MaxKeys]line) {
-	keys = keys[:len(d)]
-	for i, time := range times[:len(d)] {
-		l := &lines[keys[i]%vm.MaxKeys]
-		d[i] = l.value + float32((time-l.time)*l.slope)
-	}
-}
-
 func fill(d []float32, x float32) {
 	for i := range d {
 		d[i] = x
 	}
 }
 
-func anySet(flags []float32) bool {
-	var all uint32
-	for _, flag := range words(flags) {
-		all |= flag
-	}
-	return all != 0
-}
-
 func storeFlags(d []uint8, flags []float32) {
 	eachOne(d, words(flags), func(flag uint32) uint8 { return uint8(flag >> 29) })
 }
 
-func particleKeys(d []uint32, stepKey uint32, ids []uint32) {
-	for i, id := range ids {
-		d[i] = vm.ParticleKey(stepKey, id)
-	}
+func particleKeys(d, ids, stepKey, _ []float32) {
+	key := words(stepKey)[0]
+	eachOne(words(d), words(ids), func(id uint32) uint32 { return vm.ParticleKey(key, id) })
 }
 
-func gather(d, rows []float32, rowWords, word int, emitters []uint32) {
+func readRows(d, rows []float32, rowWords, word int, emitters []uint32) {
 	d, count := d[:len(emitters)], uint32(len(rows)/rowWords)
 	for i, emitter := range emitters {
 		if emitter < count {

@@ -39,13 +39,9 @@ func (d *decoder) ULess(a, b value) value     { return d.apply(ir.OpULt, a, b) }
 func (d *decoder) IntToFloat(a value) value   { return d.apply(ir.OpSToF, a) }
 func (d *decoder) Select(a, b, c value) value { return d.apply(ir.OpSelect, a, b, c) }
 
-// Rare puts its steps under a guard. Where they are skipped, no lane picks what they left.
 func (d *decoder) Rare(cond, usual value, compute func() value) value {
-	outer := d.guard
-	if outer == 0 {
-		d.guard = cond
-	}
-	rare := compute()
-	d.guard = outer
-	return d.Select(cond, rare, usual)
+	r := d.enter(cond)
+	rare := d.within(r, compute())
+	d.region = r.parent
+	return d.scatter(usual, rare, r)
 }

@@ -13,12 +13,12 @@ type input struct {
 	column int32
 }
 
-// step computes a column. One with no kernel skips the next steps, unless its argument is set somewhere.
+// step computes a column for the particles of a region. One with no kernel lists those of another region.
 type step struct {
-	run   kernel
-	dest  int32
-	args  [3]int32
-	skips int
+	run           kernel
+	dest          int32
+	args          [3]int32
+	region, opens int32
 }
 
 type plan struct {
@@ -28,9 +28,10 @@ type plan struct {
 	once       []step  // for one particle, at the start of a job
 	spread     []int32 // the columns that then get their first value everywhere
 
-	inputs []input
-	steps  []step
-	killed int32
+	inputs  []input
+	steps   []step
+	killed  int32
+	regions int32
 }
 
 // output is a value that ends up in the job, in place of another.
@@ -47,7 +48,7 @@ type planner struct {
 }
 
 func (d *decoder) plan() *plan {
-	p := &planner{decoder: d}
+	p := &planner{decoder: d, plan: plan{regions: d.regions}}
 	p.findOutputs()
 	p.scalars, p.columnOf = make([]uint8, len(d.values)), make([]int32, len(d.values))
 	p.chooseKernels(p.countUses())
@@ -128,7 +129,7 @@ func (p *planner) findLastUses() {
 	}
 	for v, def := range slices.Backward(p.values) {
 		if p.lastUse[v] != 0 {
-			for _, a := range append(def.args[:], def.guard) {
+			for _, a := range def.args {
 				p.lastUse[a] = max(p.lastUse[a], value(v))
 			}
 		}
@@ -167,25 +168,25 @@ func (p *planner) placeInputs() {
 }
 
 func (p *planner) stepOf(v value) step {
-	args := p.values[v].args
-	return step{run: p.values[v].run, dest: p.columnOf[v], args: [3]int32{p.columnOf[args[0]], p.columnOf[args[1]], p.columnOf[args[2]]}}
+	def := &p.values[v]
+	s := step{run: def.run, dest: p.columnOf[v]}
+	for i, a := range def.args {
+		s.args[i] = p.columnOf[a]
+	}
+	if !def.uniform {
+		s.region = def.region.number
+	}
+	if def.opens != nil {
+		s.opens = def.opens.number
+	}
+	return s
 }
 
 func (p *planner) placeSteps() {
-	guard, guardAt := value(0), 0
-	for i, def := range p.values {
-		v := value(i)
-		if v == 0 || p.lastUse[v] == 0 || def.kind != computed || def.uniform {
-			continue
+	for v, def := range p.values {
+		if v != 0 && p.lastUse[v] != 0 && def.kind == computed && !def.uniform {
+			p.placeStep(value(v))
 		}
-		if def.guard != 0 && def.guard != guard {
-			p.needEverywhere(def.guard)
-			guardAt, p.steps = len(p.steps), append(p.steps, step{args: [3]int32{p.columnOf[def.guard]}})
-		}
-		if guard = def.guard; guard != 0 {
-			p.steps[guardAt].skips++
-		}
-		p.placeStep(v)
 	}
 	for _, o := range p.outputs {
 		if p.columnOf[o.value] != p.columnOf[o.place] {
@@ -205,11 +206,16 @@ func (p *planner) needEverywhere(v value) {
 
 func (p *planner) placeStep(v value) {
 	args := p.values[v].args
-	for i, a := range args {
+	var later []int32
+	for i, a := range slices.Backward(args[:]) {
 		if p.scalars[v]>>i&1 == 0 {
 			p.needEverywhere(a)
 		}
-		if def := &p.values[a]; a != 0 && p.lastUse[a] == v && def.kind == computed && !def.uniform && !slices.Contains(args[:i], a) {
+		switch def := &p.values[a]; {
+		case a == 0 || p.lastUse[a] != v || def.kind != computed || def.uniform || slices.Contains(args[:i], a):
+		case p.values[v].scatters && i > 0: // it would overwrite lanes that it has yet to read
+			later = append(later, p.columnOf[a])
+		default:
 			p.free = append(p.free, p.columnOf[a])
 		}
 	}
@@ -221,7 +227,7 @@ func (p *planner) placeStep(v value) {
 	default:
 		p.columnOf[v] = p.newColumn()
 	}
-	p.steps = append(p.steps, p.stepOf(v))
+	p.steps, p.free = append(p.steps, p.stepOf(v)), append(p.free, later...)
 }
 
 func (p *planner) numberViews() {

@@ -4,13 +4,14 @@
 // is decoded once, into steps that each compute one lane for the whole batch: a column.
 // Slots only name columns, so moves and swizzles do nothing at run time. The pool's own
 // columns are read and written in place, and what is the same for all particles of a
-// job is computed once.
+// job is computed once. A costly side of a choice is computed only for those that take it.
 package portable
 
 import (
 	"slices"
 
 	"github.com/weft/weft/internal/vm"
+	"github.com/weft/weft/internal/vm/lift"
 )
 
 // batch keeps the columns of a typical effect in the first-level cache.
@@ -30,8 +31,9 @@ func New(p *vm.Program) (vm.Executor, error) {
 		return nil, err
 	}
 	e := &executor{columns: p.NumColumns(), rowWords: p.RowWords()}
+	src := lift.Source(p)
 	for f := range vm.NumFunctions {
-		e.plans[f] = [2]*plan{decode(p, f, false).plan(), decode(p, f, true).plan()}
+		e.plans[f] = [2]*plan{decode(src, f, false).plan(), decode(src, f, true).plan()}
 	}
 	return e, nil
 }
@@ -42,17 +44,18 @@ type runner struct {
 	*executor
 	memory []float32
 	views  [][]float32 // by column of the plan in hand
+	counts []int       // by region: its particles in this batch
 }
 
 func (e *executor) NewRunner() vm.Runner {
-	views, owned := 0, 0
+	views, owned, regions := 0, 0, int32(0)
 	for _, p := range slices.Concat(e.plans[vm.Spawn][:], e.plans[vm.Update][:]) {
-		views, owned = max(views, p.columns), max(owned, p.owned)
+		views, owned, regions = max(views, p.columns), max(owned, p.owned), max(regions, p.regions)
 	}
-	return &runner{executor: e, memory: make([]float32, owned*stride), views: make([][]float32, views)}
+	return &runner{executor: e, memory: make([]float32, owned*stride), views: make([][]float32, views), counts: make([]int, regions)}
 }
 
-// stride keeps the same lane of different columns out of one set of the cache.
+// stride keeps the same lane of different columns out of one set of the cache, and leaves room to end a list of lanes.
 const stride = batch + 16
 
 func (r *runner) Run(f vm.Function, job *vm.Job) {
@@ -64,7 +67,7 @@ func (r *runner) Run(f vm.Function, job *vm.Job) {
 		p = r.plans[f][1]
 	}
 	for c := range p.owned {
-		r.views[c] = r.memory[c*stride:][:batch]
+		r.views[c] = r.memory[c*stride:][:stride]
 	}
 	key := vm.StepKey(job.Seed, job.Step, f)
 	r.bind(p.onceInputs, job, key, job.From, job.From+1)
@@ -97,26 +100,29 @@ func (r *runner) bind(inputs []input, job *vm.Job, key uint32, from, to int) {
 			words(*view)[0] = in.word
 		case deltaTimeInput:
 			(*view)[0] = job.DeltaTime
-		case keyInput:
-			particleKeys(words(*view), key, job.ID[from:to])
+		case idInput:
+			*view = floats(job.ID[from:to])
+		case stepKeyInput:
+			words(*view)[0] = key
 		case rowInput:
 			emitters := []uint32{0}
 			if job.Emitter != nil {
 				emitters = job.Emitter[from:to]
 			}
-			gather(*view, job.Rows, r.rowWords, int(in.word), emitters)
+			readRows(*view, job.Rows, r.rowWords, int(in.word), emitters)
 		}
 	}
 }
 
 func (r *runner) execute(steps []step, n int) {
-	views := r.views
-	for at := 0; at < len(steps); at++ {
-		s := &steps[at]
-		if s.run != nil {
+	views, counts := r.views, r.counts
+	counts[0] = n
+	for i := range steps {
+		switch s, n := &steps[i], counts[steps[i].region]; {
+		case s.run == nil:
+			counts[s.opens] = listLanes(words(views[s.dest]), words(views[s.args[0]][:n]))
+		case n > 0:
 			s.run(views[s.dest][:n], views[s.args[0]], views[s.args[1]], views[s.args[2]])
-		} else if !anySet(views[s.args[0]][:n]) {
-			at += s.skips
 		}
 	}
 }
