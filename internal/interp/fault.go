@@ -93,11 +93,13 @@ func (m *machine) stray(in *invocation, p pointer, t ir.Type, index ir.Leaf, sig
 		stride = LeafBytes(m.module.Elem(t))
 	}
 	r := &m.regions[p.region]
-	if !bounded && r.descriptors {
+	switch {
+	case bounded:
+	case r.descriptors:
 		length = r.count / descriptorsIn(m.module, m.module.Elem(t))
-	} else if !bounded && r.storage == spv.StorageClassUniformConstant {
+	case r.storage == spv.StorageClassUniformConstant:
 		length = m.device.variables[r.variable].handles.count() / descriptorsIn(m.module, m.module.Elem(t))
-	} else if !bounded && stride != 0 {
+	case stride != 0:
 		length = m.memory.Bytes(m.place(in, p, t)) / stride
 	}
 	kind, shown, outside := launch.FaultUnsignedIndex, min(index.Word, math.MaxUint32), index.Word >= length
