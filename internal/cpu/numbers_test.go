@@ -8,6 +8,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"unsafe"
@@ -16,6 +17,7 @@ import (
 	"github.com/weft/weft/internal/interp"
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/launch"
+	"github.com/weft/weft/internal/spirv/spirvtest"
 )
 
 // typedKernel is kernelText for another type than u32, which the body calls T. SIZE is its bytes.
@@ -121,6 +123,7 @@ func TestWideIndicesAndSwitches(t *testing.T) {
 		"%p = access @c, 0, %v\n%r = load %p\nstore %a, %r",
 		"%s: i64 = bitcast %v\n%p = access @c, 0, %s\n%r = load %p\nstore %a, %r",
 		"%n: i32 = sconvert %v\n%s: i64 = sconvert %n\n%p = access @c, 0, %s\n%r = load %p\nstore %a, %r",
+		"%n: u8 = uconvert %v\n%s: i8 = bitcast %n\n%big: ptr<Function, array<u64, 300>> = local\n%p = access %big, %s\nstore %p, %v\n%r = load %p\nstore %a, %r",
 		"%p = access @shared, %v\n%r = load %p\nstore %a, %r",
 		"%n: u64 = arraylength @b, 0\nstore %a, %n",
 		"jump head\nhead: selection merge done\nswitch %v, done, 1: one, 0x100000001: two, 0xffffffffffffffff: one\none:\nstore %a, u64(11)\njump done\ntwo:\nstore %a, u64(22)\njump done\ndone:",
@@ -140,6 +143,72 @@ func TestWideIndicesAndSwitches(t *testing.T) {
 			t.Errorf("the fault is %v, and the interpreter's %v", got, want)
 		}
 		kernel.Close()
+	}
+}
+
+// TestWideDivision has dividends at and just below multiples of the divisor, where an estimate goes wrong first.
+func TestWideDivision(t *testing.T) {
+	const n = 64 * 2000
+	kernel := mustCompile(t, typedKernel(ir.U64, "", "%v = load %b\n%w = load %c\n%q = udiv %v, %w\n%r = urem %v, %w\nstore %a, %q\nstore %b, %r\nreturn"), cpu.Options{})
+	random, dividends, divisors := rand.New(rand.NewPCG(7, 8)), make([]uint64, n), make([]uint64, n)
+	for i := range n {
+		divisors[i] = max(random.Uint64()>>random.IntN(64), 1)
+		dividends[i] = (random.Uint64()>>(random.IntN(2)*random.IntN(64)))/divisors[i]*divisors[i] - uint64(i%2)
+	}
+	got, err := runGuarded(kernel, *dispatchOf(n/64, make([]byte, 8*n), bytesOfLongs(dividends...), bytesOfLongs(divisors...)), true)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for i, x := range dividends {
+		if q, r := longAt(got[0], i), longAt(got[1], i); q != x/divisors[i] || r != x%divisors[i] {
+			t.Fatalf("%d / %d gave %d and the remainder %d", x, divisors[i], q, r)
+		}
+	}
+}
+
+// TestNumbersInShaders carries each width through a loop that lanes leave in different rounds.
+func TestNumbersInShaders(t *testing.T) {
+	m := readShader(t, spirvtest.GLSL(t, `#version 450
+#extension GL_EXT_shader_explicit_arithmetic_types : require
+layout(local_size_x = 64) in;
+layout(binding = 0) buffer O { uvec4 o[]; };
+void main() {
+	uint i = gl_GlobalInvocationID.x;
+	dvec2 c = dvec2(double(i) / 50 - 2, 0.3lf), z = c;
+	uint64_t state = i;
+	f16vec2 sum = f16vec2(0);
+	for (int n = 0; n < 40 && dot(z, z) < 4; n++) {
+		z = dvec2(z.x * z.x - z.y * z.y, 2 * z.x * z.y) + c;
+		state = state * 6364136223846793005ul + 1442695040888963407ul;
+		if (state % 3 == 0) sum = fma(f16vec2(z), f16vec2(0.3hf), sum) * 0.9hf;
+	}
+	o[i] = uvec4(unpackDouble2x32(z.x), uint(state >> 29), packFloat2x16(sum));
+}`))
+	d := *dispatchOf(2, make([]byte, 128*16))
+	want, err := interpret(m, d, cpu.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, options := range slices.Concat(variants, []cpu.Options{{FastMath: true, Check: true}}) {
+		kernel, err := compile(m, options)
+		if err != nil {
+			t.Fatal(err)
+		}
+		got, err := runGuarded(kernel, d, true)
+		if kernel.Close(); err != nil {
+			t.Fatal(err)
+		}
+		for at := 12; options.FastMath && at < len(got[0]); at += 16 { // the halves may differ a little
+			for _, shift := range []int{0, 16} {
+				half := func(data []byte) float64 { return ir.F16.Float(uint64(wordAt(data, at/4) >> shift)) }
+				if !(math.Abs(half(got[0])-half(want[0])) < 0.01) {
+					t.Errorf("fast math gave %g for %g", half(got[0]), half(want[0]))
+				}
+			}
+		}
+		if err := firstDifference(got, want); err != nil && !options.FastMath {
+			t.Errorf("with %s, %v", nameOf(options), err)
+		}
 	}
 }
 

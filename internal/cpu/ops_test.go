@@ -140,22 +140,22 @@ var (
 	floatTypes = map[string]ir.Type{"f16": ir.F16, "f32": ir.F32, "f64": ir.F64}
 )
 
-func awkward(typ string) (all []uint64) {
-	words := awkwardWords
-	switch typ {
-	case "u64":
-		return awkwardLongs
-	case "f64":
-		return awkwardDoubles
-	case "f16":
-		return awkwardHalves
-	case "f32":
-		words = awkwardFloats
-	}
+func widened(words []uint32) (all []uint64) {
 	for _, w := range words {
 		all = append(all, uint64(w))
 	}
 	return all
+}
+
+var awkwardByType = map[string][]uint64{
+	"u32": widened(awkwardWords), "f32": widened(awkwardFloats), "u64": awkwardLongs, "f64": awkwardDoubles, "f16": awkwardHalves,
+}
+
+func awkward(typ string) []uint64 {
+	if all := awkwardByType[typ]; all != nil {
+		return all
+	}
+	return awkwardByType["u32"]
 }
 
 // source is where an operand comes from. It is the text that points %p# to a word of a case.
@@ -401,8 +401,9 @@ func testOp(t *testing.T, form opForm) {
 	if form.isOther() && !thorough() && (form.op.Info().Eval == nil || form.op.Info().Math != nil) {
 		return // it is made of primitives
 	}
-	together.apply(0, byChunk, byChunk, 0)
-	together.check(t, next(), 1, 0, 1)
+	if together.apply(0, byChunk, byChunk, 0); thorough() || !form.isOther() || form.op < ir.OpFAdd { // only integers use scalar registers
+		together.check(t, next(), 1, 0, 1)
+	}
 
 	mixed := &opKernel{opForm: form}
 	for _, pair := range [][2]source{{byVector, byVector}, {byVector, byChunk}, {pushed, pushed}, {byLane, pushed}, {byChunk, byLane}} {

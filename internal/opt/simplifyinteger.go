@@ -197,13 +197,19 @@ func (s *simplifier) skipSignCasts() (changed bool) {
 		return false
 	}
 	for i, arg := range s.Args(s.v) {
-		if i >= first && s.isSignCast(arg) {
+		if i >= first && s.isSignCast(arg) && (op != ir.OpAccess || !s.indexNeedsSign(arg)) {
 			s.in.Flags |= s.Flags(arg) & ir.NonUniform
 			s.SetInst(s.v, s.in)
 			changed = s.setOperand(s.v, i, s.Arg(arg, 0))
 		}
 	}
 	return changed
+}
+
+// indexNeedsSign reports whether the type of an index matters: it says how a narrow one
+// is extended, and how a fault on a CPU prints any.
+func (s *simplifier) indexNeedsSign(index ir.Value) bool {
+	return s.Type(index).Bits() < 32 || s.Target == TargetCPU
 }
 
 // retypeOperand lets the instruction under a bitcast give the wanted signedness itself.
