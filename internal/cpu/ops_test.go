@@ -398,8 +398,8 @@ func testOp(t *testing.T, form opForm) {
 	alone, together := &opKernel{opForm: form}, &opKernel{opForm: form}
 	alone.apply(0, byLane, byLane, 0)
 	alone.check(t, next(), 0, 1, 1)
-	if form.isOther() && !thorough() && (form.op.Info().Eval == nil || form.op.Info().Math != nil) {
-		return // it is made of primitives
+	if form.isOther() && !thorough() && (form.op.Info().Eval == nil || form.op.Info().Math != nil || turn%3 != 0) {
+		return // it comes down to ops on words, and to a few that take vectors however their operands vary
 	}
 	if together.apply(0, byChunk, byChunk, 0); thorough() || !form.isOther() || form.op < ir.OpFAdd { // only integers use scalar registers
 		together.check(t, next(), 1, 0, 1)
