@@ -342,8 +342,6 @@ func (k *opKernel) check(t *testing.T, options cpu.Options, width, depth, rounds
 	}
 }
 
-func isNaN(bits uint32) bool { return bits<<1 > 0xff000000 }
-
 // sameScalar lets one NaN stand for another.
 func sameScalar(typ string, a, b uint64) bool {
 	t := floatTypes[typ]

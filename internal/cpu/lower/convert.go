@@ -22,12 +22,12 @@ func (l *lowering) roundToOdd(x ir.Value, bits uint) ir.Value {
 
 func (l *lowering) floatToFloat(t ir.Type, a ir.Leaf) ir.Leaf {
 	x := pairOf(a)
-	switch {
-	case a.Type == t:
+	switch a.Type {
+	case t:
 		return a
-	case a.Type == ir.F16:
+	case ir.F16:
 		x.low = l.fromHalf(x.low)
-	case a.Type == ir.F64:
+	case ir.F64:
 		if t == ir.F16 {
 			x.low = l.roundToOdd(x.low, 52-23)
 		}
