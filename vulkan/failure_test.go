@@ -41,7 +41,7 @@ func TestChoosingADevice(t *testing.T) {
 }
 
 func TestNoLoader(t *testing.T) {
-	defer func(real []string) { vk.Libraries = real }(vk.Libraries)
+	defer func(usual []string) { vk.Libraries = usual }(vk.Libraries)
 	vk.Libraries = []string{filepath.Join(t.TempDir(), "absent")}
 	wantError(t, errorOf(vulkan.Open(vulkan.Options{})), vulkan.ErrUnavailable, "Vulkan loader")
 	wantError(t, errorOf(vulkan.Devices()), vulkan.ErrUnavailable, "Vulkan loader")
@@ -281,7 +281,8 @@ func TestLostDevice(t *testing.T) {
 			if command != failing {
 				return call()
 			}
-			for failing == "vkWaitForFences" && call() == vk.Timeout { // the real device is not lost
+			for failing == "vkWaitForFences" && call() == vk.Timeout {
+				runtime.Gosched() // the real device is not lost, and has to finish
 			}
 			return vk.ErrorDeviceLost
 		})

@@ -11,6 +11,8 @@ import (
 )
 
 // The handles.
+//
+//nolint:revive // the specification documents each
 type (
 	Buffer              uintptr
 	BufferView          uintptr

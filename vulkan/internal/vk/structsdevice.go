@@ -4,6 +4,8 @@ import "unsafe"
 
 // The structs that describe objects and commands. Each is laid out as the one of
 // that name in C; blank fields stand for members that weft has no use for.
+//
+//nolint:revive // the specification documents each
 type (
 	MemoryRequirements struct {
 		Size, Alignment uint64

@@ -4,6 +4,8 @@ import "unsafe"
 
 // The structs that describe an instance and its devices. Each is laid out as the one of
 // that name in C; blank fields stand for members that weft has no use for.
+//
+//nolint:revive // the specification documents each
 type (
 	ApplicationInfo struct {
 		SType              StructureType
