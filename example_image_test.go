@@ -21,7 +21,6 @@ func ExampleImageFrom() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	defer kernel.Close()
 
 	source, err := weft.ImageFrom(&image.Gray{Pix: []byte{0, 200}, Stride: 2, Rect: image.Rect(0, 0, 2, 1)}, weft.RGBA8)
 	if err != nil {

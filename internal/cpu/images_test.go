@@ -98,6 +98,13 @@ func sameOnImages(t *testing.T, m *ir.Module, k *cpu.Kernel, d *launch.Dispatch,
 	return fault
 }
 
+func sameWithoutFault(t *testing.T, m *ir.Module, k *cpu.Kernel, d *launch.Dispatch) {
+	t.Helper()
+	if fault := sameOnImages(t, m, k, d, false); fault != nil {
+		t.Fatal(fault)
+	}
+}
+
 // withOneNaN drops the signs of the quiet NaNs that arithmetic makes.
 func withOneNaN(results [][]byte) [][]byte {
 	for _, data := range results {
@@ -136,9 +143,7 @@ func TestSamplingIsTheInterpreters(t *testing.T) {
 				d.Images = []launch.Image{{Image: imagetest.Image(random, shader.View, formats[random.IntN(len(formats))], round%3 > 0)}}
 				d.Samplers = []launch.Sampler{{Sampler: shader.Sampler(random)}}
 				d.Samplers[0].Unnormalized = round%6 == 0 && i%2 == 1
-				if fault := sameOnImages(t, m, k, d, false); fault != nil {
-					t.Fatal(fault)
-				}
+				sameWithoutFault(t, m, k, d)
 			}
 		})
 	}
@@ -159,7 +164,7 @@ func TestStorageImagesAreTheInterpreters(t *testing.T) {
 				for _, binding := range []uint32{0, 3} {
 					d.Images = append(d.Images, launch.Image{Slot: launch.Slot{Binding: binding}, Image: imagetest.Image(random, shader.View, format, false)})
 				}
-				sameOnImages(t, m, k, d, false)
+				sameWithoutFault(t, m, k, d)
 			}
 			if fault := sameOnImages(t, m, imageKernel(t, m, cpu.Options{CheckBounds: true}), d, true); fault == nil {
 				t.Error("no coordinate is reported as out of bounds")
@@ -244,7 +249,7 @@ Pair choose(uint i) { Pair p; p.state = state; p.image = first; if (i % 3 == 0) 
 	bindImages(d, random, 0, texel.RGBA8)
 	bindImages(d, random, 3, texel.RG16F)
 	bindSamplers(d, random, 4, 1)
-	sameOnImages(t, m, imageKernel(t, m, variants[0]), d, false)
+	sameWithoutFault(t, m, imageKernel(t, m, variants[0]), d)
 }
 
 func TestAtomicsOnTexels(t *testing.T) {
@@ -443,6 +448,6 @@ void main() {
 		bindImages(d, random, 4, texel.RG16F)
 		d.Images = append(d.Images, launch.Image{Slot: launch.Slot{Binding: 5}, Image: imagetest.Image(random, texel.View{Dim: texel.DimBuffer}, texel.RGB32F, false)})
 		bindImages(d, random, 6, texel.R8, texel.R8)
-		sameOnImages(t, m, imageKernel(t, m, options), d, false)
+		sameWithoutFault(t, m, imageKernel(t, m, options), d)
 	}
 }
