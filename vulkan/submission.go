@@ -16,6 +16,8 @@ const (
 	maxIdleSubmissions = 4
 	// A driver's wait cannot be interrupted, so the context is looked at this often.
 	pollInterval = 2 * time.Millisecond
+	longRun      = 20 * time.Millisecond
+	sleepShare   = 32
 )
 
 type submission struct {
@@ -154,13 +156,16 @@ func (s *submission) travel(ctx context.Context, record func() error) error {
 	return nil
 }
 
+// wait lets the driver wait at first. Some drivers spin meanwhile, so for a long
+// run it sleeps between looks instead, each time for a small share of the wait so far.
 func (s *submission) wait(ctx context.Context) error {
-	interval := pollInterval
-	if ctx.Done() == nil {
-		interval = time.Second
-	}
-	for {
-		done, err := s.recorder.Wait(interval)
+	for start := time.Now(); ; {
+		limit := pollInterval
+		if waited := time.Since(start); waited > longRun {
+			limit = 0
+			time.Sleep(min(waited/sleepShare, longRun))
+		}
+		done, err := s.recorder.Wait(limit)
 		if done || errors.Is(err, vk.ErrorDeviceLost) {
 			s.inFlight = false
 		}
