@@ -108,17 +108,18 @@ func (e *cpuEngine) step(families []*family, seconds float32) error {
 			total += p.live
 		}
 	}
-	e.next.Store(0)
-	for range min(e.threadsFor(total), len(e.tasks)) - 1 {
-		e.helpers.Add(1)
-		go e.help()
+	threads := min(e.threadsFor(total), len(e.tasks))
+	if threads > 1 {
+		e.update(threads)
 	}
-	e.work()
-	e.helpers.Wait()
 	for _, f := range families {
 		// A pool is dense again before its parents add to its end.
 		for i, p := range slices.Backward(f.pools) {
-			p.bury(f.state.([]cpuPool)[i].killed)
+			own, rest := &f.state.([]cpuPool)[i], backlog{}
+			if threads <= 1 {
+				rest = backlog{&own.tasks[0], 0, p.live}
+			}
+			p.bury(own.killed, rest)
 		}
 		f.reclaim()
 	}
@@ -150,6 +151,17 @@ func (e *cpuEngine) spawn(p *Pool, own *cpuPool, seconds float32) {
 		t.job.From, t.job.To = min(i*share, p.live), min((i+1)*share, p.live)
 		e.tasks = append(e.tasks, t)
 	}
+}
+
+// update runs all the tasks.
+func (e *cpuEngine) update(threads int) {
+	e.next.Store(0)
+	for range threads - 1 {
+		e.helpers.Add(1)
+		go e.help()
+	}
+	e.work()
+	e.helpers.Wait()
 }
 
 func (e *cpuEngine) work() {

@@ -34,54 +34,98 @@ func (p *Pool) conceive(emission *fx.Emission, origin *birth.Origin, row, firstI
 func (p *Pool) buryNewborn(killed []uint8) {
 	from := p.live
 	p.live, p.unborn = p.live+p.unborn, 0
-	p.compact(killed, from, false)
+	p.compact(killed, from, backlog{}, false)
 }
 
-// bury removes the particles that update killed.
-func (p *Pool) bury(killed []uint8) { p.compact(killed, 0, len(p.effect.Subs) > 0) }
+// bury removes the particles that update kills.
+func (p *Pool) bury(killed []uint8, rest backlog) { p.compact(killed, 0, rest, len(p.effect.Subs) > 0) }
+
+// backlog is the particles that update has yet to run on, if any. Compaction takes pieces off its
+// ends as it comes to them, and so finds the places of the dead still in the cache.
+type backlog struct {
+	*task
+	from, to int
+}
+
+const piece = 2048 // particles, which fit in a second-level cache
+
+func (b *backlog) update(from, to int) {
+	b.job.From, b.job.To = from, to
+	b.runner.Run(vm.Update, &b.job)
+}
+
+func (b *backlog) takeFirst() {
+	from := b.from
+	b.from = min(from+piece, b.to)
+	b.update(from, b.from)
+}
+
+// reach makes sure of a particle, when all after it are done.
+func (b *backlog) reach(particle int) {
+	if to := b.to; particle >= b.from && particle < to {
+		b.to = max(particle/piece*piece, b.from)
+		b.update(b.to, to)
+	}
+}
 
 // move takes a live particle from the end of a pool to the place of a dead one.
 type move struct{ from, to int32 }
 
 // compact removes the killed from a place on. It gathers the moves, so as to make them one column at a time.
-func (p *Pool) compact(killed []uint8, hole int, withSubs bool) {
-	if bytes.IndexByte(killed[hole:p.live], 1) < 0 {
-		return
-	}
-	moves, population := make([]move, 0, 256), p.family.population
-	for {
-		skip := bytes.IndexByte(killed[hole:p.live], 1)
-		if skip < 0 {
-			break
+func (p *Pool) compact(killed []uint8, hole int, rest backlog, withSubs bool) {
+	moves := make([]move, 0, 64)
+	for hole < p.live {
+		end := p.live
+		if rest.from < rest.to {
+			end = rest.from
 		}
-		hole += skip
-		for dead := hole; ; dead = p.live {
-			if population[p.row[dead]]--; withSubs {
-				p.startSubEmitters(dead)
-			}
-			if p.live--; p.live == hole || killed[p.live] == 0 {
-				break
-			}
-		}
-		if p.live == hole {
-			break
-		}
-		if moves = append(moves, move{int32(p.live), int32(hole)}); len(moves) == cap(moves) {
+		skip := bytes.IndexByte(killed[hole:end], 1)
+		if skip < 0 || len(moves) == cap(moves) {
 			p.move(moves)
 			moves = moves[:0]
+		}
+		if skip < 0 {
+			if hole = end; rest.from < rest.to {
+				rest.takeFirst()
+			}
+			continue
+		}
+		hole += skip
+		for p.discard(hole, withSubs); p.live > hole; p.discard(p.live, withSubs) {
+			if rest.reach(p.live); killed[p.live] == 0 {
+				moves = append(moves, move{int32(p.live), int32(hole)})
+				break
+			}
 		}
 		hole++
 	}
 	p.move(moves)
 }
 
+// discard counts a particle as gone.
+func (p *Pool) discard(dead int, withSubs bool) {
+	p.live--
+	if f := p.family; len(f.emitters) == 1 { // the column of rows stays out of the cache
+		f.population[f.emitters[0].row]--
+	} else {
+		f.population[p.row[dead]]--
+	}
+	if withSubs {
+		p.startSubEmitters(dead)
+	}
+}
+
 func (p *Pool) move(moves []move) {
+	if len(moves) == 0 {
+		return
+	}
 	for _, column := range p.columns {
 		moveIn(column, moves)
 	}
 	moveIn(p.age, moves)
-	moveIn(p.id, moves)
-	moveIn(p.row, moves)
+	if moveIn(p.id, moves); len(p.family.emitters) > 1 {
+		moveIn(p.row, moves)
+	}
 }
 
 func moveIn[T float32 | uint32](column []T, moves []move) {

@@ -155,17 +155,17 @@ func TestEmittersShareAPool(t *testing.T) {
 
 func TestCompactionKeepsEachSurvivorWhole(t *testing.T) {
 	for _, mortality := range []float32{0.01, 0.5, 0.97, 1} {
-		f := start(t, particle.Options{}, 0)
+		f := start(t, particle.Options{}, 14000)
 		emitters := map[float32]*particle.Emitter{}
 		for _, tag := range []float32{1, 2} {
-			emitters[tag] = f.emit(fx.Emission{Burst: 1000}, map[string]float32{"Tag": tag, "Stillborn": 0.2, "ash.Life": 100})
+			emitters[tag] = f.emit(fx.Emission{Burst: 4000}, map[string]float32{"Tag": tag, "Stillborn": 0.2, "ash.Life": 100})
 		}
 		f.run(1, 1)
 		born, luck := f.pool.Len(), map[uint32][2]float32{}
 		for i, id := range f.pool.IDs() {
 			luck[id] = [2]float32{f.pool.Attribute("Luck")[0][i], f.pool.Attribute("Tag")[0][i]}
 		}
-		if least := slices.Min(f.pool.Attribute("Luck")[0]); len(luck) != born || born < 1500 || born > 1700 || least < 0.2 {
+		if least := slices.Min(f.pool.Attribute("Luck")[0]); len(luck) != born || born < 6200 || born > 6600 || least < 0.2 {
 			t.Fatalf("%d particles were born, with %d ids and a luck from %v", born, len(luck), least)
 		}
 		for _, e := range emitters {

@@ -63,8 +63,8 @@ func TestOptimizingRemovesOverAThird(t *testing.T) {
 		direct, optimized = direct+before.Instructions, optimized+after.Instructions
 	}
 	removed := 100 * float64(direct-optimized) / float64(direct)
-	if t.Logf("%d to %d instructions: %.1f%% fewer", direct, optimized, removed); removed < 25 {
-		t.Error("that is less than 25%")
+	if t.Logf("%d to %d instructions: %.1f%% fewer", direct, optimized, removed); removed < 35 {
+		t.Error("that is less than 35%")
 	}
 }
 
