@@ -47,7 +47,7 @@ type backlog struct {
 	from, to int
 }
 
-const piece = 2048 // particles, which fit in a second-level cache
+const piece = 8192 // particles: few enough to stay in the cache, and enough to pay for starting a run
 
 func (b *backlog) update(from, to int) {
 	b.job.From, b.job.To = from, to
