@@ -12,6 +12,12 @@ import (
 	"github.com/weft/weft/internal/vm"
 )
 
+// The budget of a search is in nodes visited. Laying one out costs as much as many visits.
+const (
+	layoutCost    = 16
+	packingBudget = layoutCost * searchBudget
+)
+
 // packing has one pack for each live node, which it may share with others.
 type packing struct {
 	*graph
@@ -25,7 +31,7 @@ type packing struct {
 }
 
 func (g *graph) pack() *packing {
-	p := &packing{graph: g, live: g.live(), packs: make([][]nodeID, len(g.nodes)), visited: make([]int32, len(g.nodes)), budget: searchBudget}
+	p := &packing{graph: g, live: g.live(), packs: make([][]nodeID, len(g.nodes)), visited: make([]int32, len(g.nodes)), budget: packingBudget}
 	for i, n := range p.live {
 		p.packs[n] = p.live[i : i+1 : i+1]
 	}
@@ -164,7 +170,7 @@ func (p *packing) dependsOn(user, used []nodeID) bool {
 	p.search++
 	for p.stack = append(p.stack[:0], user...); len(p.stack) > 0; {
 		n := p.stack[len(p.stack)-1]
-		p.stack = p.stack[:len(p.stack)-1]
+		p.stack, p.budget = p.stack[:len(p.stack)-1], p.budget-1
 		for _, a := range p.nodes[n].args {
 			if p.isLiteral(a) || p.visited[p.packs[a][0]] == p.search {
 				continue
@@ -191,9 +197,9 @@ func (p *packing) improve() *layout {
 	if p.Direct {
 		return best
 	}
-	p.budget = searchBudget
+	p.budget = packingBudget
 	best = p.tryJoins(best, noLonger)
-	p.budget = searchBudget
+	p.budget = packingBudget
 	return p.trySplits(p.trySplits(best, shorter), noLonger)
 }
 
@@ -207,7 +213,7 @@ const (
 
 // try lays out the code with some packs changed, and keeps them only if it meets the demand.
 func (p *packing) try(best *layout, wanted demand, old, changed [][]nodeID) *layout {
-	if p.budget -= len(p.live); p.budget < 0 {
+	if p.budget -= layoutCost * len(p.live); p.budget < 0 {
 		return best
 	}
 	for _, pack := range changed {
