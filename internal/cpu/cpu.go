@@ -92,7 +92,10 @@ func newCompiler(m *ir.Module, entry *ir.EntryPoint, options Options) (*compiler
 	if c.CheckBounds {
 		lower.InsertBoundsChecks(m)
 	}
-	return c, c.optimize(m, opt.BeforeLowering)
+	if err := c.optimize(m, opt.BeforeLowering); err != nil {
+		return nil, err
+	}
+	return c, m.CheckNesting() // inlining adds up the depths
 }
 
 type compiler struct {

@@ -18,7 +18,7 @@ import (
 // Limits on the work of lowering.
 const (
 	maxValueLeaves  = 1 << 16
-	maxInstructions = 1 << 22
+	maxInstructions = 1 << 20
 )
 
 // Options steer lowering.
