@@ -59,7 +59,7 @@ func TestVersion1KeepsItsMeaning(t *testing.T) {
 		runner.Run(vm.Update, job)
 		const want = "[[0.7252393 0.349656] [0.4553442 0.893173] [0.23499298 0.48587084] [0.7283745 0.4769466] " +
 			"[24.766953 24.09637] [14.828671 23.983908] [9.61855 13.054363] [25.829548 15.210726] [0.13592932 -0.10699522]] [0 1]"
-		if got := fmt.Sprint(job.Columns, job.Killed); got != want {
+		if got := fmt.Sprintf("%v %d", job.Columns, job.Killed); got != want {
 			t.Errorf("%s gives\n%s, want\n%s", name, got, want)
 		}
 	}

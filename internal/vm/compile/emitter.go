@@ -5,7 +5,7 @@ import "github.com/weft/weft/internal/ir"
 // emitter appends scalar primitives, and folds those whose arguments are constants.
 type emitter struct{ ir.Builder }
 
-func (e *emitter) float(x float32) ir.Value { return e.Func.Const(e.Module.Float32(x)) }
+func (e *emitter) float(x float32) ir.Value { return e.Const(e.Module.Float32(x)) }
 
 func (e *emitter) truth(holds bool) ir.Value {
 	if holds {

@@ -47,7 +47,7 @@ func (g *graph) pack() *packing {
 		}
 	}
 	slices.SortStableFunc(wanted, func(a, b []nodeID) int { return len(b) - len(a) })
-	for i := 0; i < len(wanted); i++ { //nolint:intrange // packing adds to the list
+	for i := 0; i < len(wanted); i++ { // packing adds to the list
 		wanted = p.packTogether(wanted[i], wanted)
 	}
 	return p

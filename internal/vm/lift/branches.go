@@ -119,7 +119,7 @@ func cost(f *ir.Func, v ir.Value) int {
 // Rebranch puts the arms of a function of one block behind real branches.
 func Rebranch(f *ir.Func) {
 	pieces, entry := Pieces(f), f.Block(ir.Entry)
-	old := append(entry.Insts, entry.Term)
+	old := slices.Collect(entry.All())
 	entry.Insts = nil
 	b := ir.Builder{Func: f, At: ir.Entry}
 	placed := make([]bool, f.NumValues())
