@@ -30,7 +30,7 @@ type Script struct {
 	steps     []step
 	pipelines []*pipeline
 	bytes     int  // of all its buffers
-	spirv14   bool // it asks for SPIR-V 1.4
+	spirv14   bool // it asks for SPIR-V 1.4, or for what needs that
 }
 
 type step struct {
@@ -120,7 +120,7 @@ func (p *parser) add(run func(r *runner) error) { p.steps = append(p.steps, step
 // require notes a feature or an extension. Whether a device has it shows when a
 // shader that uses it is compiled, so only what no device has is looked for here.
 func (p *parser) require(name string) {
-	p.spirv14 = p.spirv14 || name == "VK_KHR_spirv_1_4"
+	p.spirv14 = p.spirv14 || name == "VK_KHR_spirv_1_4" || name == "VK_KHR_workgroup_memory_explicit_layout"
 	plain := strings.ToLower(strings.ReplaceAll(name, "_", ""))
 	for _, lacking := range [...]string{"cooperative", "raytracing", "rayquery", "accelerationstructure", "longvector", "sparse"} {
 		if strings.Contains(plain, lacking) {
