@@ -30,13 +30,13 @@ const (
 	birthBuffer
 	ageBuffer
 	idBuffer
-	windowBuffer
+	windowsBuffer
 	killedBuffer
 )
 
 type buffer struct {
 	kind  bufferKind
-	index int // of a column; of a window, its first word in the row
+	index int // of a column
 }
 
 type kernel struct {
@@ -52,6 +52,7 @@ type kernel struct {
 	tables map[ir.Const]ir.Global
 	row    []ir.Global // by word, likewise, if particles have emitters of their own
 	age    ir.Global
+	id     ir.Global // or 0 if the function draws nothing
 	killed ir.Global
 	err    error
 }
@@ -89,6 +90,9 @@ func (k *kernel) private(t ir.Type) ir.Global {
 
 func (k *kernel) body() {
 	k.loadRow()
+	if k.id != 0 { // read within a rare branch, it would miss the cache
+		k.Store(k.Global(k.id), k.Load(k.own(buffer{kind: idBuffer})))
+	}
 	age := buffer{kind: ageBuffer}
 	if k.function == vm.Update {
 		k.Store(k.Global(k.age), k.add(k.Load(k.own(age)), k.uniform(deltaTimeUniform)))
@@ -113,17 +117,19 @@ func (k *kernel) body() {
 
 // loadRow covers the words that the function reads of its emitter's row with windows.
 func (k *kernel) loadRow() {
-	var window ir.Value
+	places := make([]int, len(k.row)) // by word: where it is among the windows
 	start := -windowWords
 	for word, g := range k.row {
-		if g == 0 {
-			continue
-		}
-		if word >= start+windowWords {
+		if g != 0 && word >= start+windowWords {
 			start = min(word, len(k.row)-windowWords)
-			window = k.own(buffer{windowBuffer, start})
+			k.windows = append(k.windows, uintptr(4*start))
 		}
-		k.Store(k.Global(g), k.wordOf(window, word-start))
+		places[word] = windowWords*(len(k.windows)-1) + word - start
+	}
+	for word, g := range k.row {
+		if g != 0 {
+			k.Store(k.Global(g), k.wordOf(k.own(buffer{kind: windowsBuffer}), places[word]))
+		}
 	}
 }
 
@@ -137,8 +143,8 @@ func (k *kernel) own(b buffer) ir.Value {
 			t = gokernel.Scalar(gokernel.Uint32)
 		case killedBuffer:
 			t = gokernel.Scalar(gokernel.Uint8)
-		case windowBuffer:
-			t = gokernel.ArrayOf(windowWords, t)
+		case windowsBuffer:
+			t = gokernel.ArrayOf(windowWords*len(k.windows), t)
 		}
 		if _, err := k.entry.Add(gokernel.Param{Role: gokernel.Slice, Type: t}); err != nil {
 			k.err = err
@@ -191,7 +197,10 @@ func (k *kernel) expand(in vm.Intrinsic, args []ir.Value) ir.Value {
 		if in.Index == vm.Unnumbered {
 			k.err = k.Errorf(0, "a random draw has no number")
 		}
-		return k.draw(k.Emit(ir.OpBitcast, ir.U32, k.uniform(keyUniform)), k.Load(k.own(buffer{kind: idBuffer})), uint32(in.Index))
+		if k.id == 0 {
+			k.id = k.private(ir.U32)
+		}
+		return k.draw(k.Emit(ir.OpBitcast, ir.U32, k.uniform(keyUniform)), k.Load(k.Global(k.id)), uint32(in.Index))
 	case vm.OpNoise:
 		return k.noise(args)
 	case vm.OpCurve:

@@ -49,8 +49,9 @@ type Code interface {
 // version is one kernel, with what it binds.
 type version struct {
 	Code
-	buffers []buffer // by binding
-	stored  []bool   // by column
+	buffers []buffer  // by binding
+	stored  []bool    // by column
+	windows []uintptr // where each starts in a row, in bytes
 }
 
 type executor struct {
@@ -108,21 +109,16 @@ type window = [windowWords]float32
 type runner struct {
 	*executor
 	dispatch launch.Dispatch
-	staged   [][]window // by binding; nil unless some version has a window there
+	staged   []window // by particle, then as the version lists them
 }
 
 func (e *executor) NewRunner() vm.Runner {
-	r := &runner{executor: e, dispatch: launch.Dispatch{Threads: 1, Push: make([]byte, 4*(rowUniforms+e.rowWords))}}
+	buffers, windows := 0, 0
 	for _, v := range slices.Concat(e.versions[vm.Spawn][:], e.versions[vm.Update][:]) {
-		r.staged = append(r.staged, make([][]window, max(len(v.buffers)-len(r.staged), 0))...)
-		for binding, b := range v.buffers {
-			if b.kind == windowBuffer && r.staged[binding] == nil {
-				r.staged[binding] = make([]window, stagedRun)
-			}
-		}
+		buffers, windows = max(buffers, len(v.buffers)), max(windows, len(v.windows))
 	}
-	r.dispatch.Buffers = make([]launch.Buffer, 0, len(r.staged))
-	return r
+	dispatch := launch.Dispatch{Threads: 1, Push: make([]byte, 4*(rowUniforms+e.rowWords)), Buffers: make([]launch.Buffer, 0, buffers)}
+	return &runner{e, dispatch, make([]window, windows*stagedRun)}
 }
 
 func (r *runner) Run(f vm.Function, job *vm.Job) {
@@ -149,7 +145,7 @@ func (r *runner) Run(f vm.Function, job *vm.Job) {
 		to := from + min(job.To-from, run)
 		d.Size, d.Groups = [3]uint32{uint32(to - from), 1, 1}, [3]uint32{uint32(to-from+groupSize-1) / groupSize, 1, 1}
 		for binding, b := range v.buffers {
-			d.Buffers = append(d.Buffers, launch.Buffer{Slot: launch.Slot{Binding: uint32(binding)}, Data: r.data(binding, b, job, from, to)})
+			d.Buffers = append(d.Buffers, launch.Buffer{Slot: launch.Slot{Binding: uint32(binding)}, Data: r.data(v, b, job, from, to)})
 		}
 		err := v.Run(context.Background(), d)
 		clear(d.Buffers)
@@ -159,7 +155,7 @@ func (r *runner) Run(f vm.Function, job *vm.Job) {
 	}
 }
 
-func (r *runner) data(binding int, b buffer, job *vm.Job, from, to int) []byte {
+func (r *runner) data(v *version, b buffer, job *vm.Job, from, to int) []byte {
 	switch b.kind {
 	case columnBuffer:
 		return bytesOf(job.Columns[b.index][from:to])
@@ -172,30 +168,33 @@ func (r *runner) data(binding int, b buffer, job *vm.Job, from, to int) []byte {
 		return bytesOf(job.Age[from:to])
 	case idBuffer:
 		return bytesOf(job.ID[from:to])
-	case windowBuffer:
-		staged := r.staged[binding][:to-from]
-		stage(staged, job.Rows, r.rowWords, b.index, job.Emitter[from:to])
+	case windowsBuffer:
+		staged := r.staged[:(to-from)*len(v.windows)]
+		stage(staged, v.windows, job.Rows, r.rowWords, job.Emitter[from:to])
 		return bytesOf(staged)
 	default:
 		return job.Killed[from:to]
 	}
 }
 
-// stage copies a window that lies within a row. Inlined, its loop would lose its registers.
+// stage fills staged with the windows of each emitter. Inlined, its loop would lose its registers.
 //
 //go:noinline
-func stage(windows []window, rows []float32, rowWords, word int, emitters []uint32) {
-	count := uintptr(len(rows) / rowWords)
-	if count == 0 {
-		clear(windows)
-		return
-	}
-	first, rowBytes := unsafe.Pointer(&rows[word]), 4*uintptr(rowWords)
-	for i, emitter := range emitters[:len(windows)] {
-		if uintptr(emitter) < count {
-			windows[i] = *(*window)(unsafe.Add(first, uintptr(emitter)*rowBytes))
-		} else {
-			windows[i] = window{}
+func stage(staged []window, windows []uintptr, rows []float32, rowWords int, emitters []uint32) {
+	first, count, rowBytes := unsafe.Pointer(unsafe.SliceData(rows)), uintptr(len(rows)/rowWords), 4*uintptr(rowWords)
+	at := 0
+	for _, emitter := range emitters {
+		if uintptr(emitter) >= count {
+			for range windows {
+				staged[at] = window{}
+				at++
+			}
+			continue
+		}
+		row := unsafe.Add(first, uintptr(emitter)*rowBytes)
+		for _, start := range windows {
+			staged[at] = *(*window)(unsafe.Add(row, start))
+			at++
 		}
 	}
 }
