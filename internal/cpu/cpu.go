@@ -29,6 +29,8 @@ type Options struct {
 	CheckBounds bool // an access that is out of bounds is a fault
 	// Target is the instruction set, or nil for this processor's. [Inspect] takes any.
 	Target Target
+	// AfterPass, if set, sees the module after each pass that changed it, and after [Lowering] and [Finishing].
+	AfterPass func(pass string, m *ir.Module)
 
 	// The rest is for tests.
 
@@ -38,6 +40,12 @@ type Options struct {
 	// Observe, if set, sees each version of the kernel after allocation, and its code.
 	Observe func(g frame.Geometry, f *mir.Func, code []byte)
 }
+
+// The steps between the optimizer's passes, as [Options.AfterPass] is told them.
+const (
+	Lowering  = "lower"
+	Finishing = "finish"
+)
 
 // Compile makes machine code for an entry point of a specialized module, which it takes over.
 func Compile(m *ir.Module, entry *ir.EntryPoint, options Options) (*Kernel, error) {
@@ -61,22 +69,25 @@ func Compile(m *ir.Module, entry *ir.EntryPoint, options Options) (*Kernel, erro
 // Listing is one version of a kernel.
 type Listing struct {
 	frame.Geometry
-	Func *mir.Func // after allocation
+	Func *mir.Func // after allocation, with its trace
 	Code []byte
+	*regalloc.Allocation
+	Kernel *vectorize.Kernel // with its notes; all versions share it
 }
 
 // Inspect compiles as [Compile] does, for the target of the options and on any
 // machine. It returns the versions of the kernel, the main one first, and runs nothing.
-func Inspect(m *ir.Module, entry *ir.EntryPoint, options Options) (versions []Listing, err error) {
+func Inspect(m *ir.Module, entry *ir.EntryPoint, options Options) ([]Listing, error) {
 	if options.Target == nil {
 		return nil, errors.New("there is no target to compile for")
 	}
-	options.Observe = func(g frame.Geometry, f *mir.Func, code []byte) { versions = append(versions, Listing{g, f, code}) }
 	c, err := newCompiler(m, entry, options)
-	if err == nil {
-		_, _, err = c.compile(nil, false)
+	if err != nil {
+		return nil, err
 	}
-	return versions, err
+	c.notes = &vectorize.Notes{}
+	_, _, err = c.compile(nil, false)
+	return c.listings, err
 }
 
 // newCompiler does what is the same for every variant.
@@ -85,7 +96,7 @@ func newCompiler(m *ir.Module, entry *ir.EntryPoint, options Options) (*compiler
 	if err != nil {
 		return nil, err
 	}
-	c := &compiler{options, m, entry}
+	c := &compiler{Options: options, module: m, entry: entry}
 	c.FastMath = c.FastMath && !strict
 	entry.Exact = !m.RunsWholeGroups(entry) // before the optimizer removes what decides it
 	m.EntryPoints = []*ir.EntryPoint{entry}
@@ -102,12 +113,28 @@ type compiler struct {
 	Options
 	module *ir.Module
 	entry  *ir.EntryPoint
+
+	notes    *vectorize.Notes // only for Inspect
+	listings []Listing
+}
+
+func (c *compiler) show(pass string, m *ir.Module) {
+	if c.AfterPass != nil {
+		c.AfterPass(pass, m)
+	}
 }
 
 func (c *compiler) optimize(m *ir.Module, list []opt.Step) error {
 	options := opt.Options{Target: opt.TargetCPU, FastMath: c.FastMath}
+	if c.Check || c.AfterPass != nil {
+		options.AfterPass = func(pass string, m *ir.Module) error {
+			if c.show(pass, m); c.Check {
+				return ir.Verify(m)
+			}
+			return nil
+		}
+	}
 	if c.Check {
-		options.AfterPass = func(_ string, m *ir.Module) error { return ir.Verify(m) }
 		if err := ir.Verify(m); err != nil {
 			return err
 		}
@@ -134,6 +161,7 @@ func (c *compiler) compile(d *launch.Dispatch, ragged bool) (*program, []byte, e
 	if err != nil {
 		return nil, nil, err
 	}
+	c.show(Lowering, f.Module)
 	if err := c.optimize(f.Module, opt.AfterLowering); err != nil {
 		return nil, nil, err
 	}
@@ -141,8 +169,9 @@ func (c *compiler) compile(d *launch.Dispatch, ragged bool) (*program, []byte, e
 	if err != nil {
 		return nil, nil, err
 	}
+	c.show(Finishing, f.Module)
 	p := &program{ragged: ragged, layout: frame.NewLayout(needs)}
-	kernel := &vectorize.Kernel{Func: f, Layout: p.layout, FastMath: c.FastMath, Dom: dom, Loops: loops}
+	kernel := &vectorize.Kernel{Func: f, Layout: p.layout, FastMath: c.FastMath, Dom: dom, Loops: loops, Notes: c.notes}
 	if needs.Checks {
 		p.sites = sitesOf(f)
 	}
@@ -168,6 +197,7 @@ func (c *compiler) encode(code []byte, kernel *vectorize.Kernel, g frame.Geometr
 			*free = (*free)[:min(len(*free), c.Registers)]
 		}
 	}
+	f.Attribute(0)
 	allocation, err := regalloc.Allocate(f, registers, c.Check)
 	if err != nil {
 		return nil, frame.Frames{}, err
@@ -182,6 +212,9 @@ func (c *compiler) encode(code []byte, kernel *vectorize.Kernel, g frame.Geometr
 	}
 	if c.Observe != nil {
 		c.Observe(g, f, encoded)
+	}
+	if c.notes != nil {
+		c.listings = append(c.listings, Listing{g, f, encoded, allocation, kernel})
 	}
 	code = append(code, encoded...)
 	return append(code, make([]byte, -len(code)&(frame.Alignment-1))...), frames, nil

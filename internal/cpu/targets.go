@@ -30,6 +30,9 @@ type native interface {
 	Call(code uintptr, context *frame.Header) frame.Status
 }
 
+// Host returns the target of this processor, or nil if it has none.
+func Host() Target { return host }
+
 // Supported reports why this machine has no back end, if it has none.
 func Supported() error { return canRun(host) }
 

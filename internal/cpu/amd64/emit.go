@@ -37,6 +37,7 @@ func (Target) Encode(f *mir.Func, places []regalloc.Place, frames frame.Frames) 
 	e.pool, e.pause, e.abandon = e.NewLabel(), e.NewLabel(), e.NewLabel()
 	var order []mir.Block
 	order, e.labels = blockorder.LayOut(f, places, e.NewLabel)
+	f.Mark(0, mir.Prologue, 0)
 	resume := e.prologue()
 	for i, b := range order {
 		if blockorder.IsLoopHeader(f, b) {
@@ -47,6 +48,7 @@ func (Target) Encode(f *mir.Func, places []regalloc.Place, frames frame.Frames) 
 			if len(insts) > 1 && e.folds(insts[0], insts[1]) {
 				e.folded = insts[0]
 			} else {
+				f.Mark(e.Len(), mir.Body, insts[0])
 				e.instruction(insts[0])
 			}
 		}
@@ -54,12 +56,15 @@ func (Target) Encode(f *mir.Func, places []regalloc.Place, frames frame.Frames) 
 		if i+1 < len(order) {
 			next = e.labels[order[i+1]]
 		}
+		f.Mark(e.Len(), mir.Body, f.Block(b).Term)
 		e.terminator(f.Block(b), next)
 	}
 	for _, emit := range e.outOfLine {
 		emit()
 	}
+	f.Mark(e.Len(), mir.Exits, 0)
 	e.exits(resume)
+	f.Mark(e.Len(), mir.Data, 0)
 	e.Align(mir.VectorBytes)
 	e.Bind(e.pool)
 	var bytes [mir.VectorBytes]byte
@@ -172,11 +177,12 @@ func (e *emitter) exits(resume x86.Label) {
 
 // unless goes to code after the function when cond holds, and comes back after what usual emits.
 func (e *emitter) unless(cond x86.Cond, usual func(), rare func(back x86.Label)) {
-	away, back := e.NewLabel(), e.NewLabel()
+	away, back, owner := e.NewLabel(), e.NewLabel(), e.f.Marked()
 	e.Jcc(cond, away)
 	usual()
 	e.Bind(back)
 	e.outOfLine = append(e.outOfLine, func() {
+		e.f.Mark(e.Len(), mir.OutOfLine, owner)
 		e.Bind(away)
 		rare(back)
 	})

@@ -51,6 +51,7 @@ func (e *emitter) function() {
 	e.pool, e.pause, e.abandon = e.NewLabel(), e.NewLabel(), e.NewLabel()
 	var order []mir.Block
 	order, e.labels = blockorder.LayOut(e.f, e.places, e.NewLabel)
+	e.f.Mark(0, mir.Prologue, 0)
 	resume := e.prologue()
 	for i, b := range order {
 		if blockorder.IsLoopHeader(e.f, b) {
@@ -58,18 +59,22 @@ func (e *emitter) function() {
 		}
 		e.bind(e.labels[b])
 		for insts := e.f.Block(b).Insts; len(insts) > 0; {
+			e.f.Mark(e.Len(), mir.Body, insts[0])
 			insts = insts[e.instructions(insts):]
 		}
 		var next a64.Label
 		if i+1 < len(order) {
 			next = e.labels[order[i+1]]
 		}
+		e.f.Mark(e.Len(), mir.Body, e.f.Block(b).Term)
 		e.terminator(e.f.Block(b), next)
 	}
 	for _, emit := range e.outOfLine {
 		emit()
 	}
+	e.f.Mark(e.Len(), mir.Exits, 0)
 	e.exits(resume)
+	e.f.Mark(e.Len(), mir.Data, 0)
 	e.Align(halfBytes)
 	e.bind(e.pool)
 	e.Data(e.constants...)
@@ -217,11 +222,12 @@ func (e *emitter) exits(resume a64.Label) {
 
 // unless goes to code after the function when a test holds, and comes back after what usual emits.
 func (e *emitter) unless(test a64.Test, usual func(), rare func(back a64.Label)) {
-	away, back := e.NewLabel(), e.NewLabel()
+	away, back, owner := e.NewLabel(), e.NewLabel(), e.f.Marked()
 	e.BranchIf(test, away)
 	usual()
 	e.bind(back)
 	e.outOfLine = append(e.outOfLine, func() {
+		e.f.Mark(e.Len(), mir.OutOfLine, owner)
 		e.bind(away)
 		rare(back)
 		e.Branch(back)

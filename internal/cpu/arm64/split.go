@@ -45,8 +45,10 @@ func split(f *mir.Func) *splitter {
 		phis = append(phis, info.Phis...)
 		info.Phis = s.splitPhis(info.Phis, differs)
 		for i, v := range info.Insts {
+			f.AttributeLike(v)
 			s.instruction(v, info.Insts[i:])
 		}
+		f.AttributeLike(info.Term)
 		s.simplifyTest(info.Term)
 		info.Insts = s.insts
 		clear(s.shared)

@@ -59,6 +59,7 @@ type Func struct {
 	Ops     []OpInfo // by op
 	Order   []Block  // topological but for back edges, with each loop contiguous
 	Vectors []Words
+	Trace   *Trace // nil, unless one is wanted
 
 	nodes  []node
 	args   []Value

@@ -58,6 +58,7 @@ func (v *vectorizer) atomic(x ir.Value) {
 
 // atomicOnPairs passes the high words through the context, so that four registers are enough.
 func (v *vectorizer) atomicOnPairs(a access, action mir.LaneAction, class mir.Class) {
+	v.noteAccess(a, LaneByLane)
 	var lows, highs parts
 	words := a.values
 	passed := func(i int) Location {
@@ -86,6 +87,7 @@ func (v *vectorizer) atomicOnPairs(a access, action mir.LaneAction, class mir.Cl
 
 // atomicOnOneWord combines the lanes first, and makes one access for the chunk.
 func (v *vectorizer) atomicOnOneWord(a access, action mir.LaneAction, class mir.Class, values func(k int) []mir.Value) []mir.Value {
+	v.noteAccess(a, Combined)
 	op := a.Atomic.Info().Combine
 	if op == ir.OpISub {
 		op = ir.OpIAdd

@@ -60,9 +60,18 @@ func (v *vectorizer) isPlain(a access) bool {
 	return a.byteStride() <= rowBytes || v.isFull() && v.shapes.Repeatable(a.inst)
 }
 
+// rowWay is how rows are accessed. Those of one word need no transposing.
+func rowWay(a access) Way {
+	if a.byteStride() == 4 {
+		return Contiguous
+	}
+	return Transposed
+}
+
 // loadFields emits a strided load, and the later ones of its block that can join it.
 func (v *vectorizer) loadFields(first access, later []ir.Value) {
 	fields := v.findLoads(first, later[:min(len(later), lookahead)])
+	v.Attribute(mir.Origin(first.inst))
 	slices.SortStableFunc(fields, byDistance)
 	stride, vectors := int32(first.byteStride()), v.Geometry.Vectors
 	if len(fields) == 1 && !v.isPlain(first) {
@@ -86,6 +95,7 @@ func (v *vectorizer) loadFields(first access, later []ir.Value) {
 						row = v.target.LoadFields(v.Builder, at, stride)
 					}
 				}
+				v.noteAccess(f.access, rowWay(first))
 				within := f.distance - starts[i]
 				results[i*vectors+k] = narrowPart(vectorUnit{v}, row[within/4], within%4, f.Bytes())
 			}
@@ -223,6 +233,7 @@ func (v *vectorizer) storeWords(first access, words [][]field, k int) {
 	for i, parts := range words {
 		word, start := v.Zero, parts[0].distance
 		for _, f := range parts {
+			v.noteAccess(f.access, rowWay(first))
 			word = v.VOr(word, v.vectorOp(ir.OpShl, v.vector(v.f.Arg(f.inst, 2), k), v.Splat(8*(f.distance-start))))
 		}
 		row = append(row, word)

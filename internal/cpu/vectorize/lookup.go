@@ -40,6 +40,7 @@ func (v *vectorizer) atMost(x ir.Value, depth int) uint64 {
 }
 
 func (v *vectorizer) lookUp(a access) []mir.Value {
+	v.noteAccess(a, Permuted)
 	at, _ := v.base(a, 0)
 	table := v.loadVector(at)
 	return v.eachVector(func(k int) mir.Value {

@@ -230,7 +230,16 @@ func (v *vectorizer) diverted(a access, k int, harmless int32) Location {
 	return at
 }
 
+// scalarWay is how an access is made whose index is one for each vector. Each lane has private memory of its own.
+func scalarWay(a access) Way {
+	if a.Space == ir.SpacePrivate {
+		return Contiguous
+	}
+	return Single
+}
+
 func (v *vectorizer) loadScalars(a access) (h held) {
+	v.noteAccess(a, scalarWay(a))
 	if v.f.Effects(a.inst) == 0 && a.shape.Kind == shape.Uniform {
 		return uniform(v.loadFixed(a))
 	}
@@ -274,12 +283,14 @@ func narrowPart(u unit, word mir.Value, first int32, bytes uint32) mir.Value {
 // loadRun loads consecutive words.
 func (v *vectorizer) loadRun(a access) []mir.Value {
 	plain := func() []mir.Value {
+		v.noteAccess(a, Contiguous)
 		return v.eachVector(func(k int) mir.Value { return v.sized(a, v.locate(a, k), mir.VLoad, mir.Vector) })
 	}
 	if a.Narrow != 0 { // only words have masked accesses
 		return v.either(v.allLanes(a), plain, func() []mir.Value { return v.gather(a) })
 	}
 	masked := func() []mir.Value {
+		v.noteAccess(a, Masked)
 		return v.eachVector(func(k int) mir.Value { return v.on(v.locate(a, k), mir.VLoadMasked, mir.Vector, v.lanes(a, k)) })
 	}
 	if tests, found := v.everywhere(nil, a.cond); found && v.isFull() {
@@ -308,7 +319,9 @@ func (v *vectorizer) gather(a access) []mir.Value {
 	in := mir.Inst{Op: mir.Gather, Class: mir.Vector}
 	if a.Scale == 4 && a.Space != ir.SpacePrivate && v.nearlyConsecutive(a.index, 6) {
 		in.Aux = 1
+		v.noteAccess(a, NearlyAdjacent)
 	}
+	v.noteAccess(a, Gathered)
 	return v.eachVector(func(k int) mir.Value {
 		return v.inEachBuffer(a, k, func(a access, lanes mir.Value) [2]mir.Value {
 			at, words := v.wordIndices(a, k)
@@ -349,11 +362,13 @@ func (v *vectorizer) store(rest []ir.Value) {
 	value := v.f.Arg(a.inst, 2)
 	switch stride := a.byteStride(); {
 	case a.shape.IsScalar() && a.Space == ir.SpacePrivate:
+		v.noteAccess(a, Contiguous)
 		for k := range v.Geometry.Vectors {
 			at := v.diverted(a, k, frame.ScratchAt)
 			v.on(at, mir.VStore, mir.NoResult, v.VBlend(v.mask[k], v.vector(value, k), v.loadVector(at)))
 		}
 	case a.shape.Kind == shape.Uniform && v.shape(value).Kind == shape.Uniform:
+		v.noteAccess(a, Single)
 		v.sized(a, v.diverted(a, 0, frame.ScratchAt), mir.Store, mir.NoResult, v.register(v.scalar(value, 0)))
 	case a.shape.Kind == shape.Varying || a.Space == ir.SpacePrivate || stride <= 0 || stride > maxFolded:
 		v.scatter(a)
@@ -368,6 +383,7 @@ func (v *vectorizer) store(rest []ir.Value) {
 func (v *vectorizer) storeRun(a access, value ir.Value) {
 	values := v.eachVector(func(k int) mir.Value { return v.vector(value, k) })
 	plain := func() []mir.Value {
+		v.noteAccess(a, Contiguous)
 		for k, x := range values {
 			v.sized(a, v.locate(a, k), mir.VStore, mir.NoResult, x)
 		}
@@ -381,6 +397,7 @@ func (v *vectorizer) storeRun(a access, value ir.Value) {
 		return
 	}
 	masked := func() []mir.Value {
+		v.noteAccess(a, Masked)
 		for k, x := range values {
 			v.on(v.locate(a, k), mir.VStoreMasked, mir.NoResult, v.lanes(a, k), x)
 		}
@@ -398,6 +415,7 @@ func (v *vectorizer) scatter(a access) {
 }
 
 func (v *vectorizer) eachLane(a access, action mir.LaneAction, class mir.Class, values func(k int) []mir.Value) []mir.Value {
+	v.noteAccess(a, LaneByLane)
 	return v.eachVector(func(k int) mir.Value {
 		return v.inEachBuffer(a, k, func(a access, lanes mir.Value) [2]mir.Value {
 			at, words := v.wordIndices(a, k)

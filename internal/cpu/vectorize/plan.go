@@ -37,30 +37,47 @@ type traits struct {
 func (k *Kernel) Plan(target Target, vectors int) []frame.Geometry {
 	g := frame.Geometry{Vectors: frame.MaxRowVectors, Guessing: !k.Layout.Cooperates}
 	t := k.measure(k.Shapes(g))
+	k.because(Independent, 0, g.Vectors)
 	if k.Layout.Cooperates && !t.diverges {
 		g.Vectors = frame.MaxVectors
+		k.because(Cooperating, 0, g.Vectors)
 	}
-	if t.branchy || t.carried > manyCarried {
+	if t.branchy {
 		g.Vectors = 2
+		k.because(Branchy, 0, g.Vectors)
+	}
+	if t.carried > manyCarried {
+		g.Vectors = 2
+		k.because(ManyCarried, t.carried, g.Vectors)
 	}
 	if !k.Layout.Cooperates && g.Vectors*t.hottest > hotCode { // barriers would cut the loop into shorter ones
 		g.Vectors = 2
+		k.because(LongLoop, t.hottest, g.Vectors)
 	}
 	split := target.VectorRegisters() // the parts of a vector hide each other's latency too
 	g.Vectors, t.hottest = max(g.Vectors/split, 1), t.hottest*split
-	for g.Vectors > 1 && (g.Vectors*t.hottest > decodedCode || t.size > hugeCode/4) {
+	k.because(SplitVectors, split, g.Vectors)
+	for g.Vectors > 1 && g.Vectors*t.hottest > decodedCode {
 		g.Vectors /= 2
+	}
+	k.because(OutgrowsCore, t.hottest, g.Vectors)
+	if t.size > hugeCode/4 {
+		g.Vectors = 1
+		k.because(LargeKernel, t.size, g.Vectors)
 	}
 	if vectors != 0 {
 		g.Vectors = vectors
+		k.because(Forced, 0, g.Vectors)
 	}
 	if k.Layout.Cooperates {
 		if k.subgroupsMayWait() {
 			g.Vectors = 1
+			k.because(SubgroupsWait, 0, g.Vectors)
 		}
 		for g.Vectors > 1 && k.Layout.Invocations() <= g.Lanes()/2 {
 			g.Vectors /= 2
 		}
+		k.because(SmallWorkgroup, int(k.Layout.Invocations()), g.Vectors)
 		return []frame.Geometry{g}
 	}
 	g.Vectors = min(g.Vectors, frame.MaxRowVectors)

@@ -52,6 +52,7 @@ type Kernel struct {
 	FastMath bool
 	Dom      *cfg.DomTree
 	Loops    *cfg.Loops
+	Notes    *Notes // if not nil, it receives the choices, and each version has a trace
 }
 
 // Shapes analyzes the kernel for one geometry.
@@ -82,6 +83,7 @@ type vectorizer struct {
 	escapes    map[ir.Value]escape
 	prefetched map[mir.Value]bool       // by pointer
 	highs      map[ir.Value][]mir.Value // of the results of wide atomics
+	choices    *Choices                 // nil, unless notes are taken
 	flow
 	block ir.Block // the one in hand
 	mask  parts    // its lanes
@@ -99,20 +101,23 @@ func (k *Kernel) Vectorize(target Target, g frame.Geometry) *mir.Func {
 		values: make([]held, f.NumValues()), used: make([]bool, f.NumValues()), escapes: map[ir.Value]escape{},
 		prefetched: map[mir.Value]bool{}, highs: map[ir.Value][]mir.Value{},
 	}
+	v.startNotes()
 	v.findUses()
 	v.planFlow()
 	for _, b := range k.Loops.Order() {
-		if v.enter(b) {
+		if v.noteBlock(b, false); v.enter(b) {
 			insts := f.Block(b).Insts
 			for i := range insts {
 				v.instruction(insts[i:])
 			}
+			v.noteBlock(b, true)
 			v.leave(b)
 		}
 		if l := k.Loops.Of(b); l != 0 && v.shapes.Latch(l) == b && v.headers[l] != 0 {
 			v.EndLoop()
 		}
 	}
+	v.Attribute(0)
 	v.exit()
 	v.Finish()
 	v.SinkToCold()
@@ -126,7 +131,7 @@ func (v *vectorizer) instruction(rest []ir.Value) {
 	if v.values[x].form != pending {
 		return
 	}
-	switch v.f.Op(x) {
+	switch v.Attribute(mir.Origin(x)); v.f.Op(x) {
 	case ir.OpLaunch:
 		v.define(x, v.input(x))
 	case ir.OpChunk:

@@ -16,13 +16,16 @@ import (
 // Options leave things out of the text.
 type Options struct {
 	OmitOffsets bool // the word in the SPIR-V that each instruction came from
+	OmitPlaces  bool // its line, its column and its scope
+	// Handles numbers values and blocks by their handles, which a pass leaves as they are.
+	Handles bool
 }
 
 // Print returns the text of a module. Its functions need not verify.
 func Print(m *ir.Module) string { return Options{}.Print(m) }
 
-// Print returns the text of a module, without what the options leave out.
-func (o Options) Print(m *ir.Module) string {
+// Lines returns what [Options.Print] prints, line by line.
+func (o Options) Lines(m *ir.Module) (lines []Line) {
 	p := printer{
 		Options: o, m: m, taken: map[string]bool{}, serials: map[string]int{}, shared: map[string]string{},
 		types: make([]string, m.NumTypes()), consts: make([]string, m.NumConsts()),
@@ -36,11 +39,17 @@ func (o Options) Print(m *ir.Module) string {
 	}
 	p.specs()
 	settings, variables := p.settings(), p.variables()
-	var functions strings.Builder
+	var functions []Line
 	for f := range m.Funcs() {
-		p.function(&functions, f)
+		functions = p.function(functions, f)
 	}
-	return strings.TrimPrefix(settings+p.declarations.String()+variables+functions.String(), "\n")
+	for text := range strings.Lines(settings + p.declarations.String() + variables) {
+		lines = append(lines, Line{Text: strings.TrimSuffix(text, "\n")})
+	}
+	if lines = append(lines, functions...); len(lines) > 0 && lines[0].Text == "" {
+		return lines[1:]
+	}
+	return lines
 }
 
 type printer struct {

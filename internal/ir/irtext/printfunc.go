@@ -55,27 +55,27 @@ type funcPrinter struct {
 	blocks, values []int // the number of each in the text, or 0
 }
 
-func (p *printer) function(out *strings.Builder, f *ir.Func) {
+func (p *printer) function(lines []Line, f *ir.Func) []Line {
 	fp := funcPrinter{p, f, make([]int, f.NumBlocks()), make([]int, f.NumValues())}
 	order := blockOrder(f)
 	fp.number(order)
-	fmt.Fprintf(out, "\nfunc %s(%s)", p.funcs[f.ID], joined(f.Params, func(v ir.Value) string {
+	head := fmt.Sprintf("func %s(%s)", p.funcs[f.ID], joined(f.Params, func(v ir.Value) string {
 		return fp.value(v) + ": " + p.typ(f.Type(v)) + bracketed(fp.attributes(f.Inst(v)))
 	}))
 	if f.Result != ir.Void {
-		out.WriteString(" -> " + p.typ(f.Result))
+		head += " -> " + p.typ(f.Result)
 	}
 	attributes := attributeList(p.annotations(&f.Annotations, nameOf(p.funcs[f.ID])))
 	attributes.add(f.Control != 0, "control %s", maskName(spv.KindFunctionControl, uint32(f.Control)))
 	p.addConstant(&attributes, "debug", f.Debug)
-	out.WriteString(bracketed(attributes) + " {\n")
+	lines = append(lines, Line{Func: f}, Line{Text: head + bracketed(attributes) + " {", Func: f})
 	for _, b := range order {
-		out.WriteString(fp.block(b) + ":" + fp.header(&f.Block(b).Header) + "\n")
+		lines = append(lines, Line{fp.block(b) + ":" + fp.header(&f.Block(b).Header), f, b, 0})
 		for v := range f.Block(b).All() {
-			out.WriteString("  " + fp.instruction(v, f.Block(b)) + "\n")
+			lines = append(lines, Line{"  " + fp.instruction(v, f.Block(b)), f, b, v})
 		}
 	}
-	out.WriteString("}\n")
+	return append(lines, Line{Text: "}", Func: f})
 }
 
 // number counts the blocks, and the values that have a result or a use.
@@ -83,7 +83,9 @@ func (p *funcPrinter) number(order []ir.Block) {
 	f, used := p.f, make([]bool, p.f.NumValues())
 	all := slices.Clone(f.Params)
 	for i, b := range order {
-		p.blocks[b] = i + 1
+		if p.blocks[b] = i + 1; p.Handles {
+			p.blocks[b] = int(b)
+		}
 		for v := range f.Block(b).All() {
 			all = append(all, v)
 			for _, arg := range f.Args(v) {
@@ -95,7 +97,9 @@ func (p *funcPrinter) number(order []ir.Block) {
 	for _, v := range all {
 		if used[v] || f.Type(v) != ir.Void {
 			count++
-			p.values[v] = count
+			if p.values[v] = count; p.Handles {
+				p.values[v] = int(v)
+			}
 		}
 	}
 }
@@ -233,6 +237,9 @@ func (p *printer) attributes(in ir.Inst) []string {
 	}
 	l = append(append(l, bitNames(flagNames, uint8(in.Flags))...), p.annotations(p.m.Note(in.Note), "")...)
 	at := p.m.Position(in.Pos)
+	if p.OmitPlaces {
+		at = ir.Position{}
+	}
 	l.add(at.Column == 0 && (at.File != "" || at.Line != 0), "at %q %d", at.File, at.Line)
 	l.add(at.Column != 0, "at %q %d %d", at.File, at.Line, at.Column)
 	l.add(at.EndLine != 0 || at.EndColumn != 0, "until %d %d", at.EndLine, at.EndColumn)

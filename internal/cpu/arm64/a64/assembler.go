@@ -109,6 +109,9 @@ func (a *Assembler) fields(op uint32, d, n, m uint8) {
 // Grow makes room for n more instructions.
 func (a *Assembler) Grow(n int) { a.words = slices.Grow(a.words, n) }
 
+// Len returns the number of bytes emitted so far.
+func (a *Assembler) Len() int { return 4 * len(a.words) }
+
 // NewLabel returns a label to bind later.
 func (a *Assembler) NewLabel() Label {
 	a.places = append(a.places, -1)
