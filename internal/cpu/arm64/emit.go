@@ -87,6 +87,9 @@ func (e *emitter) instructions(rest []mir.Value) int {
 	switch {
 	case in.Op == loadStructures:
 		return 1 + e.loadStructures(in, args[0], rest[1:])
+	case in.Op == load || in.Op == store:
+		e.approachRun(rest)
+		e.access(v, in, args)
 	case in.Op == mir.Move && in.Class == mir.Scalar:
 		e.moveScalar(v, args[0])
 	case in.Op == mir.Move:

@@ -15,14 +15,35 @@ type near struct {
 
 // reach returns a register and an offset that an access can have, for the same address.
 func (e *emitter) reach(op a64.Access, base a64.Reg, offset int32) (a64.Reg, int32) {
-	if op.Reaches(offset) {
+	switch distance := offset - e.near.offset; {
+	case e.near.offset != 0 && e.near.base == base && op.Reaches(distance) && (!op.Reaches(offset) || a64.Pairs(distance)):
+		return nearReg, distance
+	case op.Reaches(offset):
 		return base, offset
 	}
-	if e.near.offset == 0 || e.near.base != base || !op.Reaches(offset-e.near.offset) {
-		e.AddImm(a64.X, nearReg, base, offset, nearReg)
-		e.near = near{base, offset}
+	e.approach(base, offset)
+	return nearReg, 0
+}
+
+func (e *emitter) approach(base a64.Reg, offset int32) {
+	e.AddImm(a64.X, nearReg, base, offset, nearReg)
+	e.near = near{base, offset}
+}
+
+// approachRun brings the loads or stores that start the rest of a block within reach of pairing, if there are enough to pay.
+func (e *emitter) approachRun(rest []mir.Value) {
+	const worthwhile = 4
+	in, base := e.f.Inst(rest[0]), e.reg(e.f.Args(rest[0])[0])
+	if len(rest) < worthwhile || a64.Access(in.Aux).Bytes() != halfBytes || a64.Pairs(in.Imm) || e.near.base == base && a64.Pairs(in.Imm-e.near.offset) {
+		return
 	}
-	return nearReg, offset - e.near.offset
+	next := in
+	for _, v := range rest[1:worthwhile] {
+		if next.Imm += halfBytes; e.f.Inst(v) != next || e.reg(e.f.Args(v)[0]) != base {
+			return
+		}
+	}
+	e.approach(base, in.Imm)
 }
 
 func (e *emitter) loadOrStore(op a64.Access, reg, base a64.Reg, offset int32) {
@@ -100,9 +121,15 @@ func (e *emitter) gatherRow(dst a64.VReg, base a64.Reg, offset int32, indices a6
 // masked makes a plain access if all four lanes are on, and otherwise goes lane by lane.
 func (e *emitter) masked(op a64.Access, reg a64.VReg, in mir.Inst, args []mir.Value) {
 	pointer, off, lanes := e.reg(args[0]), e.reg(args[1]), int32(1<<halfLanes-1)<<in.Aux
-	e.OpImm(a64.Ands, a64.W, a64.Zero, off, lanes)
-	e.unless(a64.If(a64.NotEqual), func() { e.loadOrStoreVector(op, reg, pointer, in.Imm) }, func(back a64.Label) {
-		if op == a64.LoadQ {
+	base, offset := e.reach(op, pointer, in.Imm)
+	whole, known := func() { e.Access(op, uint8(reg), base, offset) }, e.near
+	e.unless(a64.IfZero(a64.W, off).Not(), whole, func(back a64.Label) {
+		some := e.NewLabel()
+		e.OpImm(a64.Ands, a64.W, a64.Zero, off, lanes)
+		e.SkipIf(a64.If(a64.NotEqual), some)
+		whole()
+		e.Branch(back)
+		if e.bind(some); op == a64.LoadQ {
 			e.Splat(reg, 0)
 		}
 		e.Op(a64.Orn, a64.W, firstReg, a64.Zero, off)
@@ -117,6 +144,7 @@ func (e *emitter) masked(op a64.Access, reg a64.VReg, in mir.Inst, args []mir.Va
 			e.bind(skip)
 		}
 	})
+	e.near = known // neither way changes it
 }
 
 // consecutive reports whether some vectors are in registers that follow each other.

@@ -74,6 +74,9 @@ func (a *Assembler) Access(op Access, t uint8, base Reg, offset int32) {
 	a.last = this
 }
 
+// Pairs reports whether an access to a vector at this offset can become one with the next.
+func Pairs(offset int32) bool { return offset%16 == 0 && -256 <= offset && offset < 1024 }
+
 func (a *Assembler) pair(low, high lastAccess) bool {
 	if low.end != len(a.words) || low.op != high.op || low.op.Bytes() != 16 || low.base != high.base || low.op == LoadQ && low.t == high.t {
 		return false
@@ -81,7 +84,7 @@ func (a *Assembler) pair(low, high lastAccess) bool {
 	if low.offset > high.offset {
 		low, high = high, low
 	}
-	if high.offset != low.offset+16 || low.offset%16 != 0 || low.offset >= 1024 {
+	if high.offset != low.offset+16 || !Pairs(low.offset) {
 		return false
 	}
 	a.words = a.words[:len(a.words)-1]
