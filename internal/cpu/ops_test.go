@@ -102,6 +102,12 @@ func (f opForm) isOther() bool {
 	return strings.Contains(types, "64") || strings.Contains(types, "f16")
 }
 
+// isSelected reports whether each target has instructions of its own for the form.
+func (f opForm) isSelected() bool {
+	types := fmt.Sprint(f.result, f.operands)
+	return f.op.Info().Eval != nil && f.op.Info().Math == nil && !strings.Contains(types, "u8") && !strings.Contains(types, "u16") && !strings.Contains(types, "u64")
+}
+
 func partsOf(typ string) []string {
 	if strings.HasSuffix(typ, ">") {
 		return slices.Repeat([]string{typ[5 : len(typ)-1]}, int(typ[3]-'0'))
@@ -381,6 +387,9 @@ func TestEveryOp(t *testing.T) {
 			t.Errorf("%s is left out", op)
 		} else if op.Computes() {
 			for _, form := range formsOf(op) {
+				if testing.Short() && !form.isSelected() {
+					continue
+				}
 				t.Run(op.String()+" "+form.result+" "+form.operands[0], func(t *testing.T) {
 					t.Parallel()
 					testOp(t, form)
@@ -396,7 +405,7 @@ func testOp(t *testing.T, form opForm) {
 	alone, together := &opKernel{opForm: form}, &opKernel{opForm: form}
 	alone.apply(0, byLane, byLane, 0)
 	alone.check(t, next(), 0, 1, 1)
-	if form.isOther() && !thorough() && (form.op.Info().Eval == nil || form.op.Info().Math != nil || turn%3 != 0) {
+	if form.isOther() && !thorough() && (testing.Short() || form.op.Info().Eval == nil || form.op.Info().Math != nil || turn%3 != 0) {
 		return // it comes down to ops on words, and to a few that take vectors however their operands vary
 	}
 	if together.apply(0, byChunk, byChunk, 0); thorough() || !form.isOther() || form.op < ir.OpFAdd { // only integers use scalar registers
