@@ -21,8 +21,8 @@ import (
 	"github.com/weft/weft/internal/launch"
 )
 
-// timeLimit is only there so that an endless loop fails with a name.
-const timeLimit = 10 * time.Second
+// timeLimit is only there so that an endless loop fails with a name. It allows for an emulator on a busy machine.
+const timeLimit = 2 * time.Minute
 
 // variants are the ways to compile that must all give the same bits.
 var variants = []cpu.Options{
