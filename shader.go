@@ -17,7 +17,8 @@ type ShaderOptions struct {
 }
 
 // Shader is a Go kernel as SPIR-V for Vulkan 1.1, with what a host has to know to
-// run it. Its entry point is named main, and it needs no optional feature.
+// run it. Its entry point is named main. It needs an optional feature only if it has
+// 64-bit numbers or subgroup operations, and declares a capability for each.
 //
 // Every binding is a storage buffer of set 0, and has a whole number of 32-bit
 // words, at least one. Buffers hold their elements as 64-bit Go does. Offsets count bytes.

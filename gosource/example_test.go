@@ -84,5 +84,5 @@ func Wave(t lane.Thread, out []float32) {
 	}
 	// Output:
 	// line 11: a kernel cannot allocate with make: declare a variable or an array of fixed size, or pass a slice
-	// line 12: math.Sin computes in float64, which a kernel does not have: use lane.Sin
+	// line 12: math.Sin gives different bits on different machines, so a kernel does not have it: use lane.Sin on a float32
 }

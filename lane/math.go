@@ -87,19 +87,22 @@ func Acosh(x float32) float32 { return fromWord(fmath.Acosh(fmath.Direct{}, toWo
 func Atanh(x float32) float32 { return fromWord(fmath.Atanh(fmath.Direct{}, toWord(x))) }
 
 // Exp returns e to the power x, within 1.1 ulps.
-func Exp(x float32) float32 { return fromWord(fmath.Exp(fmath.Direct{}, toWord(x))) }
+func Exp(x float32) float32 { return fmath.Exp32(x) }
 
 // Exp2 returns 2 to the power x, within 1.1 ulps.
-func Exp2(x float32) float32 { return fromWord(fmath.Exp2(fmath.Direct{}, toWord(x))) }
+func Exp2(x float32) float32 { return fmath.Exp2Of32(x) }
 
 // Log returns the natural logarithm of x, within 1.1 ulps.
-func Log(x float32) float32 { return fromWord(fmath.Log(fmath.Direct{}, toWord(x))) }
+func Log(x float32) float32 { return fmath.Log32(x) }
 
 // Log2 returns the base 2 logarithm of x, within 2 ulps.
-func Log2(x float32) float32 { return fromWord(fmath.Log2(fmath.Direct{}, toWord(x))) }
+func Log2(x float32) float32 { return fmath.Log2Of32(x) }
 
 // Pow returns x to the power y, within 3 ulps.
 func Pow(x, y float32) float32 { return fromWord(fmath.Pow(fmath.Direct{}, toWord(x), toWord(y))) }
+
+func toHalf(x float32) uint32      { return uint32(fmath.ToHalf(fmath.Direct{}, toWord(x))) }
+func fromHalf(bits uint32) float32 { return fmath.HalfToFloat32(uint16(bits)) }
 
 func toWord(x float32) fmath.Word   { return fmath.Word(math.Float32bits(x)) }
 func fromWord(w fmath.Word) float32 { return math.Float32frombits(uint32(w)) }

@@ -21,7 +21,7 @@ type Grid struct {
 	Size ID
 	// Group is the size of a workgroup, as in the kernel's //weft:kernel line. A 0 means 1.
 	Group ID
-	// Barriers says that the kernel calls [Thread.Barrier].
+	// Barriers says that the kernel calls [Thread.Barrier], or has subgroup operations.
 	Barriers bool
 }
 
@@ -33,6 +33,11 @@ type Grid struct {
 // lowest invocation that had one. What the buffers hold is then unspecified.
 // A full append buffer is no error here: see [Append.Needed]. Run looks at ctx
 // between invocations and at barriers.
+//
+// Plain Go cannot see where invocations that took different ways come together again.
+// So Run needs the invocations of a subgroup to reach the same subgroup operations,
+// in the same rounds of loops. It returns an error if they come to different calls,
+// and cannot tell one round from another. Compiled kernels have no such limit.
 func Run(ctx context.Context, grid Grid, kernel func(Thread), state ...State) error {
 	if err := grid.complete(); err != nil {
 		return err
@@ -123,7 +128,8 @@ func (r *runner) thread(global ID) Thread {
 	size := r.Group
 	local := ID{global.X % size.X, global.Y % size.Y, global.Z % size.Z}
 	group := ID{global.X / size.X, global.Y / size.Y, global.Z / size.Z}
-	return Thread{Global: global, Local: local, Group: group, Index: (local.Z*size.Y+local.Y)*size.X + local.X}
+	subgroups := (size.X*size.Y*size.Z + launch.SubgroupSize - 1) / launch.SubgroupSize
+	return Thread{Global: global, Local: local, Group: group, Index: (local.Z*size.Y+local.Y)*size.X + local.X, subgroups: subgroups}
 }
 
 // runBox runs a box of invocations that do not wait for each other, up to the first fault.

@@ -3,7 +3,7 @@ package lane
 // GLSL's small functions, each by the formula that the compiler uses for GLSL.
 
 // Clamp returns the number from low to high that is nearest to x. A NaN in x stays.
-func Clamp[T ~int | ~int8 | ~int16 | ~int32 | ~uint | ~uint8 | ~uint16 | ~uint32 | ~float32](x, low, high T) T {
+func Clamp[T ~int | ~uint | sizedInteger | ~float32 | ~float64](x, low, high T) T {
 	if x < low {
 		x = low
 	}

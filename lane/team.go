@@ -6,6 +6,9 @@ package lane
 import (
 	"fmt"
 	"iter"
+	"slices"
+
+	"github.com/weft/weft/internal/launch"
 )
 
 // roundsAfterFault bounds how long a workgroup goes on without an invocation that
@@ -21,7 +24,8 @@ type member struct {
 	thread Thread
 	resume func() (atBarrier, ok bool)
 	stop   func()
-	busy   bool // in the kernel
+	busy   bool     // in the kernel
+	meets  *meeting // if it waits for its subgroup
 }
 
 // abandoned is the panic that unwinds an invocation whose barrier will never open.
@@ -32,8 +36,8 @@ func newTeam(r *runner) *team {
 }
 
 func (m *member) serve(r *runner, yield func(atBarrier bool) bool) {
-	wait := func() {
-		if !yield(true) {
+	wait := func(at *meeting) {
+		if m.meets = at; !yield(true) {
 			panic(abandoned{})
 		}
 	}
@@ -62,7 +66,7 @@ func (t *team) run(origin ID) {
 	for patience := roundsAfterFault; patience > 0 && !r.stopped(); {
 		waiting, returned := t.round()
 		switch {
-		case waiting == nil:
+		case waiting == nil || r.err != nil:
 			return
 		case r.fault != nil:
 			patience--
@@ -76,12 +80,11 @@ func (t *team) run(origin ID) {
 
 // round gives each invocation a turn. It returns one that now waits and one that has returned, if there are any.
 func (t *team) round() (waiting, returned *member) {
+	for subgroup := range slices.Chunk(t.members, launch.SubgroupSize) {
+		t.runner.runSubgroup(subgroup)
+	}
 	for i := range t.members {
 		m := &t.members[i]
-		if m.busy {
-			t.runner.current = m.thread.Global
-			m.busy, _ = m.resume()
-		}
 		if m.busy && waiting == nil {
 			waiting = m
 		} else if !m.busy && returned == nil {
@@ -91,9 +94,11 @@ func (t *team) round() (waiting, returned *member) {
 	return waiting, returned
 }
 
-func (t *team) stop() {
-	for i := range t.members {
-		if m := &t.members[i]; m.stop != nil {
+func (t *team) stop() { stopAll(t.members) }
+
+func stopAll(members []member) {
+	for i := range members {
+		if m := &members[i]; m.stop != nil {
 			m.stop()
 			*m = member{}
 		}

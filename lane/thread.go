@@ -10,7 +10,8 @@ type Thread struct {
 	Group  ID  // the position of the workgroup among the others
 	Index  int // Local as one number, x fastest
 
-	wait func()
+	subgroups int
+	wait      func(*meeting) // nil for a barrier of the workgroup
 }
 
 // Barrier waits until every invocation of the workgroup has called it. What they
@@ -22,7 +23,7 @@ func (t Thread) Barrier() {
 	if t.wait == nil {
 		panic("Barrier needs lane.Run with Grid.Barriers set")
 	}
-	t.wait()
+	t.wait(nil)
 }
 
 // Shared is memory that the invocations of a workgroup have in common. A kernel

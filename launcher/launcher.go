@@ -67,8 +67,10 @@ func (k *Kernel) compile() error {
 		return errors.New("a launcher holds one kernel")
 	}
 	k.description, k.wholeGroups = m.Kernels[0], m.Code.RunsWholeGroups(m.Code.EntryPoints[0])
+	usesSubgroups := m.UsesSubgroups()
 	compiled, err := gokernel.Wrap(m).(*weft.Module).Compile(k.options)
-	if err == nil && compiled.Fallback() == nil {
+	// The interpreter is slower than the Go function, which cannot tell which invocations of a subgroup are active.
+	if err == nil && (compiled.Fallback() == nil || usesSubgroups) {
 		k.compiled = compiled
 	}
 	return err

@@ -75,7 +75,7 @@ func (c *compiler) extreme(greatest bool, x, y ir.Value) ir.Value {
 	ops := [2]ir.Op{ir.OpUMin, ir.OpUMax}
 	switch t := c.Type(x); {
 	case t.IsFloat():
-		return c.floatExtreme(greatest, x, y)
+		return c.narrowly(func(v ...ir.Value) ir.Value { return c.floatExtreme(greatest, v[0], v[1]) }, x, y)
 	case t.IsSigned():
 		ops = [2]ir.Op{ir.OpSMin, ir.OpSMax}
 	}
@@ -91,8 +91,9 @@ func (c *compiler) floatExtreme(greatest bool, x, y ir.Value) ir.Value {
 	if c.ConstOf(x) != 0 {
 		x, y = y, x
 	}
+	t := c.Type(y)
 	bits, known := c.ScalarBits(y)
-	known = known && !math.IsNaN(ir.F32.Float(bits)) && bits != ir.F32.SignBit()
+	known = known && !math.IsNaN(t.Float(bits)) && bits != t.SignBit()
 	switch {
 	case known && !greatest:
 		return c.op2(ir.OpFMin, x, y)
@@ -105,10 +106,12 @@ func (c *compiler) floatExtreme(greatest bool, x, y ir.Value) ir.Value {
 	}
 	// The two orders differ only for zeros and NaNs, whose bits the or keeps.
 	one, other := c.bitsOf(c.op2(ir.OpFMin, x, y)), c.bitsOf(c.op2(ir.OpFMin, y, x))
-	return c.op(ir.OpBitcast, ir.F32, c.op2(ir.OpOr, one, other))
+	return c.op(ir.OpBitcast, t, c.op2(ir.OpOr, one, other))
 }
 
-func (c *compiler) bitsOf(x ir.Value) ir.Value { return c.op(ir.OpBitcast, ir.U32, x) }
+func (c *compiler) bitsOf(x ir.Value) ir.Value {
+	return c.op(ir.OpBitcast, ir.IntType(c.Type(x).Bits(), false), x)
+}
 
 func (c *compiler) sliceOperand(e ast.Expr) (slice value, elem types.Type) {
 	slice = c.eval(e)

@@ -41,11 +41,6 @@ func (c *compiler) hoist(operands ...ast.Expr) {
 				c.remember(e, func() []value { return c.call(e) })
 				return false
 			}
-			if c.mathCalled(e) != "" {
-				c.hoist(e.Args...)
-				c.hoistOperandsOfMath(e)
-				return false
-			}
 			return c.loader.builtInCalled(e) != "panic"
 		}
 		return true
@@ -54,26 +49,6 @@ func (c *compiler) hoist(operands ...ast.Expr) {
 		if e != nil {
 			ast.Inspect(e, visit)
 		}
-	}
-}
-
-// hoistOperandsOfMath reads the variables of a call into package math where the call
-// stands. The call itself has to wait, since how its float64 is used decides how it is lowered.
-func (c *compiler) hoistOperandsOfMath(call *ast.CallExpr) {
-	for _, arg := range call.Args {
-		ast.Inspect(arg, func(n ast.Node) bool {
-			e, isExpr := n.(ast.Expr)
-			switch known := c.info.Types[e]; {
-			case !isExpr || !known.IsValue() || known.Value != nil || underlyingIs[*types.Signature](known.Type):
-			case isFloat64(c.typeOf(e)):
-				inner, isCall := e.(*ast.CallExpr)
-				_, isPart := e.(*ast.SelectorExpr)
-				return !isPart && (!isCall || !c.hasEffects(inner))
-			case underlyingIs[*types.Basic](c.typeOf(e)):
-				c.remember(e, func() []value { return []value{c.eval(e)} })
-			}
-			return false
-		})
 	}
 }
 
@@ -102,7 +77,7 @@ func (c *compiler) hasEffects(call *ast.CallExpr) bool {
 	if name := c.loader.builtInCalled(call); name != "" {
 		return name == "copy" || name == "len" || name == "cap" || name == "min" || name == "max"
 	}
-	return !c.info.Types[call.Fun].IsType() && c.mathCalled(call) == ""
+	return !c.info.Types[call.Fun].IsType()
 }
 
 // calleeName returns the name of what is called, without its package, receiver and type arguments, or nil.
@@ -129,9 +104,6 @@ func (c *compiler) call(e *ast.CallExpr) []value {
 	}
 	if name := c.loader.builtInCalled(e); name != "" {
 		return c.builtInCall(name, e)
-	}
-	if name := c.mathCalled(e); name != "" {
-		return []value{{c.mathCall(name, e)}}
 	}
 	name, selector := calleeName(e.Fun)
 	fn, isFunc := c.info.Uses[name].(*types.Func)

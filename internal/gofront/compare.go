@@ -19,9 +19,6 @@ func (c *compiler) comparison(e *ast.BinaryExpr) ir.Value {
 	var x, y value
 	var s *shape
 	switch {
-	case isFloat64(t):
-		s = c.shapeOf(types.Typ[types.Float32], e.Pos())
-		x, y = value{c.exact(e.X)}, value{c.exact(e.Y)}
 	case c.info.Types[e.X].IsNil() || c.info.Types[e.Y].IsNil():
 		return c.compareWithNil(typed, e)
 	case c.isReinterpretedInt(e.X) && c.isReinterpretedInt(e.Y):
@@ -45,8 +42,8 @@ func (c *compiler) comparison(e *ast.BinaryExpr) ir.Value {
 	if e.Op == token.LEQ || e.Op == token.GEQ {
 		ops = [3]ir.Op{ir.OpFLe, ir.OpSLe, ir.OpULe}
 	}
-	if s.ir == ir.F32 {
-		return c.test(ops[0], x[0], y[0])
+	if s.ir.IsFloat() {
+		return c.exactOp(ops[0], x[0], y[0])
 	}
 	return c.test(c.bySign(x[0], ops[1], ops[2]), x[0], y[0])
 }
@@ -77,7 +74,7 @@ func (c *compiler) isReinterpretedInt(e ast.Expr) bool {
 		return false
 	}
 	from, err := c.shapes.of(c.typeOf(call.Args[0]))
-	return err == nil && from.ir.IsSigned()
+	return err == nil && from.ir.IsSigned() && from.ir.Bits() <= 32
 }
 
 func (c *compiler) reinterpretedInt(e ast.Expr) ir.Value {
@@ -102,8 +99,8 @@ func (c *compiler) equal(s *shape, x, y value) ir.Value {
 		for i := range s.length {
 			all = c.and(all, c.equal(s.elem, c.unpack(nil, s.elem, c.extract(x[0], i)), c.unpack(nil, s.elem, c.extract(y[0], i))))
 		}
-	case s.ir == ir.F32:
-		all = c.test(ir.OpFEq, x[0], y[0])
+	case s.ir.IsFloat():
+		all = c.exactOp(ir.OpFEq, x[0], y[0])
 	default:
 		all = c.test(ir.OpIEq, x[0], y[0])
 	}

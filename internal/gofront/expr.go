@@ -62,10 +62,16 @@ func (c *compiler) constant(known constant.Value, s *shape, at token.Pos) ir.Val
 	case ir.F32:
 		x, _ := constant.Float32Val(constant.ToFloat(known))
 		return c.float(float64(x) + 0) // a constant has no negative zero
+	case ir.F64:
+		x, _ := constant.Float64Val(constant.ToFloat(known))
+		return c.Splat(ir.F64, math.Float64bits(x+0))
+	case ir.U64:
+		n, _ := constant.Uint64Val(constant.ToInt(known))
+		return c.Splat(ir.U64, n)
 	}
 	n, exact := constant.Int64Val(constant.ToInt(known))
 	if s.isWide() && (!exact || s.ir == ir.I32 && n != int64(int32(n)) || n > math.MaxUint32) {
-		panic(c.refusef(at, "a kernel's %s has 32 bits, too few for %s: use a smaller constant, such as math.MaxInt32, or a uint32", s.host, known))
+		panic(c.refusef(at, "a kernel's %s has 32 bits, too few for %s: use a smaller constant, such as math.MaxInt32, or a sized integer", s.host, known))
 	}
 	return c.Splat(s.ir, uint64(n))
 }
@@ -148,7 +154,7 @@ func (c *compiler) position(e ast.Expr) ir.Value {
 	if c.info.Types[e].Value != nil {
 		return c.evalAs(e, c.shapeOf(types.Typ[types.Int], e.Pos()))[0]
 	}
-	return c.scalar(e)
+	return c.saturated(c.scalar(e))
 }
 
 func (c *compiler) slice(e *ast.SliceExpr) value {

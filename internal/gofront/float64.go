@@ -1,183 +1,176 @@
 package gofront
 
-// The float64 expressions that float32 instructions compute exactly, and so package math.
+// Package math, and keeping out of float64 where float32 gives the same bits.
 //
-// An expression is exact if its value is always that of a float32: a float32 that
-// was converted, or the floor of one, say. One sum, difference, product, quotient or
-// square root of exact operands may be converted to float32 too. Rounding that to
-// float64 first changes nothing, since float64 has more than twice the digits.
+// float32(math.Sqrt(float64(x))) is how Go takes a root, and should neither halve the
+// lanes nor need a GPU that has doubles. So what is exact in both types, such as a floor
+// or a comparison, is done before the operands are widened. And one sum, difference,
+// product, quotient or square root of widened operands is done in float32 if it is
+// rounded to that: float64 has more than twice the digits, so rounding twice changes nothing.
+// The float64 instructions that this leaves unused are dead code.
 
 import (
-	"go/ast"
-	"go/constant"
-	"go/token"
-	"go/types"
 	"math"
 
-	"github.com/weft/weft/internal/gokernel"
 	"github.com/weft/weft/internal/ir"
 )
 
-func isFloat64(t types.Type) bool {
-	basic, is := t.Underlying().(*types.Basic)
-	return is && (basic.Kind() == types.Float64 || basic.Kind() == types.UntypedFloat)
-}
-
-// mathCalled returns the name of the function of package math that is called, or "".
-func (c *compiler) mathCalled(call *ast.CallExpr) string {
-	name, _ := calleeName(call.Fun)
-	if fn, is := c.info.Uses[name].(*types.Func); is && fn.Pkg() != nil && fn.Pkg().Path() == "math" {
-		return fn.Name()
-	}
-	return ""
-}
-
 func (c *compiler) float(x float64) ir.Value { return c.Splat(ir.F32, ir.F32.FloatBits(x)) }
 
-// mathCall lowers a call whose result is used as it is.
-func (c *compiler) mathCall(name string, e *ast.CallExpr) ir.Value {
+// floatLike returns a constant of the type of v.
+func (c *compiler) floatLike(v ir.Value, x float64) ir.Value {
+	return c.Splat(c.Type(v), c.Type(v).FloatBits(x))
+}
+
+func (c *compiler) widened(x ir.Value) ir.Value { return c.op(ir.OpFConvert, ir.F64, x) }
+
+// narrowed returns the float32 that a float64 is known to equal.
+func (c *compiler) narrowed(x ir.Value) (single ir.Value, found bool) {
+	if c.Type(x) != ir.F64 {
+		return 0, false
+	}
+	if bits, known := c.ScalarBits(x); known {
+		number := math.Float64frombits(bits)
+		return c.float(number), float64(float32(number)) == number || math.IsNaN(number)
+	}
+	if c.Op(x) == ir.OpFConvert {
+		return c.Arg(x, 0), true
+	}
+	return 0, false
+}
+
+func (c *compiler) allNarrowed(operands []ir.Value) (singles []ir.Value, found bool) {
+	for _, x := range operands {
+		single, found := c.narrowed(x)
+		if !found {
+			return nil, false
+		}
+		singles = append(singles, single)
+	}
+	return singles, true
+}
+
+// narrowly computes something that never rounds, in float32 if the operands allow.
+func (c *compiler) narrowly(compute func(operands ...ir.Value) ir.Value, operands ...ir.Value) ir.Value {
+	singles, found := c.allNarrowed(operands)
+	if !found {
+		return compute(operands...)
+	}
+	result := compute(singles...)
+	if c.Type(result) == ir.F32 {
+		return c.widened(result)
+	}
+	return result
+}
+
+// exactOp is narrowly for one op.
+func (c *compiler) exactOp(op ir.Op, operands ...ir.Value) ir.Value {
+	return c.narrowly(func(v ...ir.Value) ir.Value {
+		if op.Info().Signature[0] == ir.Bools {
+			return c.op(op, ir.Bool, v...)
+		}
+		return c.op(op, c.Type(v[0]), v...)
+	}, operands...)
+}
+
+// rounded returns float32(x) for a float64.
+func (c *compiler) rounded(x ir.Value) ir.Value {
+	if single, found := c.narrowed(x); found {
+		return single
+	}
+	switch op := c.Op(x); op {
+	case ir.OpFAdd, ir.OpFSub, ir.OpFMul, ir.OpFDiv, ir.OpSqrt:
+		if singles, found := c.allNarrowed(c.Args(x)); found {
+			return c.op(op, ir.F32, singles...)
+		}
+	case ir.OpFNeg, ir.OpFAbs:
+		return c.op1(op, c.rounded(c.Arg(x, 0)))
+	case ir.OpSToF, ir.OpUToF:
+		if c.Type(c.Arg(x, 0)).Bits() <= 32 {
+			return c.op(op, ir.F32, c.Arg(x, 0))
+		}
+	}
+	return c.op(ir.OpFConvert, ir.F32, x)
+}
+
+// mathPrimitives are the functions that std/math.txt leaves to mathCall.
+var mathPrimitives = [...]string{
+	"Float32bits", "Float32frombits", "Float64bits", "Float64frombits", "Inf", "NaN", "IsInf", "IsNaN", "Signbit",
+	"Sqrt", "FMA", "Abs", "Floor", "Ceil", "Trunc", "RoundToEven", "Round", "Copysign", "Min", "Max",
+}
+
+func (c *compiler) mathCall(name string, args []*place) value {
+	v := make([]ir.Value, len(args))
+	for i, arg := range args {
+		v[i] = arg.value[0]
+	}
 	switch name {
-	case "Float32bits":
-		return c.bitsOf(c.scalar(e.Args[0]))
+	case "Float32bits", "Float64bits":
+		return value{c.bitsOf(v[0])}
 	case "Float32frombits":
-		return c.op(ir.OpBitcast, ir.F32, c.scalar(e.Args[0]))
-	case "IsNaN":
-		return c.op(ir.OpIsNaN, ir.Bool, c.exact(e.Args[0]))
-	case "Signbit":
-		return c.test(ir.OpSLt, c.op(ir.OpBitcast, ir.I32, c.exact(e.Args[0])), c.integer(0))
-	case "IsInf":
-		x, sign := c.exact(c.argumentOf(e, 0)), c.scalar(c.argumentOf(e, 1))
-		above := c.and(c.test(ir.OpSLe, c.integer(0), sign), c.test(ir.OpFEq, x, c.float(math.Inf(1))))
-		return c.op2(ir.OpOr, above, c.and(c.test(ir.OpSLe, sign, c.integer(0)), c.test(ir.OpFEq, x, c.float(math.Inf(-1)))))
-	}
-	c.rounded(e) // which knows what to say about most
-	panic(c.refusef(e.Pos(), "a kernel has no float64: convert the result at once, as in float32(math.%s(...))", name))
-}
-
-func (c *compiler) argumentOf(e *ast.CallExpr, i int) ast.Expr {
-	if c.isSpread(e.Args) {
-		panic(c.refusef(e.Args[0].Pos(), noFloat64))
-	}
-	return e.Args[i]
-}
-
-// rounded returns float32(e) for a float64 expression.
-func (c *compiler) rounded(e ast.Expr) ir.Value {
-	if known := c.info.Types[e].Value; known != nil {
-		x, _ := constant.Float64Val(known)
-		return c.float(x)
-	}
-	switch e := ast.Unparen(e).(type) {
-	case *ast.BinaryExpr:
-		x, y := c.exact(e.X), c.exact(e.Y)
-		return c.op2(floatOps[e.Op], x, y)
-	case *ast.UnaryExpr:
-		if e.Op == token.SUB {
-			return c.op1(ir.OpFNeg, c.rounded(e.X))
-		}
-	case *ast.CallExpr:
-		switch name := c.mathCalled(e); {
-		case name == "Sqrt":
-			return c.op1(ir.OpSqrt, c.exact(e.Args[0]))
-		case name == "Abs":
-			return c.op1(ir.OpFAbs, c.rounded(e.Args[0]))
-		case c.info.Types[e.Fun].IsType() && !isFloat64(c.typeOf(e.Args[0])):
-			return c.convertScalar(c.scalar(e.Args[0]), c.shapeOfExpr(e.Args[0]), c.shapes.scalar(gokernel.Float32))
-		}
-	}
-	return c.exact(e)
-}
-
-// exact returns the float32 that a float64 expression equals, or refuses it.
-func (c *compiler) exact(e ast.Expr) ir.Value {
-	if known := c.info.Types[e].Value; known != nil {
-		x, _ := constant.Float64Val(known)
-		if float64(float32(x)) != x {
-			panic(c.refusef(e.Pos(), "a kernel has no float64, and %v is no float32: compute in float32", x))
-		}
-		return c.float(x)
-	}
-	switch e := ast.Unparen(e).(type) {
-	case *ast.UnaryExpr:
-		if e.Op == token.SUB {
-			return c.op1(ir.OpFNeg, c.exact(e.X))
-		}
-	case *ast.BinaryExpr:
-		c.exact(e.X)
-		c.exact(e.Y)
-		panic(c.refusef(e.OpPos, "a kernel has no float64, which this result needs: compute in float32"))
-	case *ast.CallExpr:
-		if name := c.mathCalled(e); name != "" {
-			return c.exactCall(name, e)
-		}
-		if c.info.Types[e.Fun].IsType() {
-			return c.widened(e)
-		}
-	}
-	c.eval(e)
-	panic(c.refusef(e.Pos(), noFloat64))
-}
-
-func (c *compiler) widened(e *ast.CallExpr) ir.Value {
-	if isFloat64(c.typeOf(e.Args[0])) {
-		return c.exact(e.Args[0])
-	}
-	if s := c.shapeOfExpr(e.Args[0]); s.ir != ir.F32 && s.ir.Bits() > 16 {
-		panic(c.refusef(e.Pos(), "a kernel has no float64, and a float32 cannot hold every %s: convert it to float32", s.host))
-	}
-	return c.rounded(e)
-}
-
-func (c *compiler) exactCall(name string, e *ast.CallExpr) ir.Value {
-	arg := func(i int) ir.Value { return c.exact(c.argumentOf(e, i)) }
-	switch name {
-	case "Abs", "Floor", "Ceil", "Trunc", "RoundToEven":
-		return c.op1(opNamed(laneOps[:], name), arg(0))
-	case "Round": // halves go away from zero
-		x := arg(0)
-		whole := c.op1(ir.OpTrunc, x)
-		away := c.test(ir.OpFLe, c.float(0.5), c.op1(ir.OpFAbs, c.op2(ir.OpFSub, x, whole)))
-		return c.pick(away, c.op2(ir.OpFAdd, whole, c.copySign(c.float(1), x)), whole)
-	case "Copysign":
-		return c.copySign(arg(0), arg(1))
-	case "Min", "Max": // in which, unlike in min and max, an infinity beats a NaN
-		x, y, winner := arg(0), arg(1), c.float(math.Inf(-1))
-		if name == "Max" {
-			winner = c.float(math.Inf(1))
-		}
-		wins := c.op2(ir.OpOr, c.test(ir.OpFEq, x, winner), c.test(ir.OpFEq, y, winner))
-		return c.pick(wins, winner, c.floatExtreme(name == "Max", x, y))
-	case "Inf":
-		return c.pick(c.test(ir.OpSLt, c.scalar(e.Args[0]), c.integer(0)), c.float(math.Inf(-1)), c.float(math.Inf(1)))
+		return value{c.op(ir.OpBitcast, ir.F32, v[0])}
+	case "Float64frombits":
+		return value{c.op(ir.OpBitcast, ir.F64, v[0])}
 	case "NaN":
-		return c.float(math.NaN())
+		return value{c.Splat(ir.F64, math.Float64bits(math.NaN()))}
+	case "Inf":
+		return value{c.widened(c.pick(c.test(ir.OpSLt, v[0], c.integer(0)), c.float(math.Inf(-1)), c.float(math.Inf(1))))}
+	case "IsInf":
+		above := c.and(c.test(ir.OpSLe, c.integer(0), v[1]), c.exactOp(ir.OpFEq, v[0], c.floatLike(v[0], math.Inf(1))))
+		below := c.and(c.test(ir.OpSLe, v[1], c.integer(0)), c.exactOp(ir.OpFEq, v[0], c.floatLike(v[0], math.Inf(-1))))
+		return value{c.op2(ir.OpOr, above, below)}
+	case "Sqrt", "FMA":
+		return value{c.op(opNamed(laneOps[:], name), ir.F64, v...)}
 	}
-	panic(c.refusef(e.Pos(), "math.%s computes in float64, which a kernel does not have: use %s", name, inPlaceOfMath(name)))
+	return value{c.narrowly(func(v ...ir.Value) ir.Value { return c.exactCall(name, v) }, v...)}
+}
+
+// exactCall emits a function that never rounds, on floats of either width.
+func (c *compiler) exactCall(name string, v []ir.Value) ir.Value {
+	switch x := v[0]; name {
+	case "IsNaN":
+		return c.op(ir.OpIsNaN, ir.Bool, x)
+	case "Signbit":
+		bits := c.bitsOf(x)
+		return c.test(ir.OpSLt, bits, c.like(bits, 0))
+	case "Round": // halves go away from zero
+		whole := c.op1(ir.OpTrunc, x)
+		away := c.test(ir.OpFLe, c.floatLike(x, 0.5), c.op1(ir.OpFAbs, c.op2(ir.OpFSub, x, whole)))
+		return c.pick(away, c.op2(ir.OpFAdd, whole, c.copySign(c.floatLike(x, 1), x)), whole)
+	case "Copysign":
+		return c.copySign(x, v[1])
+	case "Min", "Max": // in which, unlike in min and max, an infinity beats a NaN
+		winner := c.floatLike(x, math.Inf(-1))
+		if name == "Max" {
+			winner = c.floatLike(x, math.Inf(1))
+		}
+		wins := c.op2(ir.OpOr, c.test(ir.OpFEq, x, winner), c.test(ir.OpFEq, v[1], winner))
+		return c.pick(wins, winner, c.floatExtreme(name == "Max", x, v[1]))
+	default:
+		return c.op1(opNamed(laneOps[:], name), x)
+	}
 }
 
 func (c *compiler) copySign(magnitude, sign ir.Value) ir.Value {
-	bit := c.op2(ir.OpAnd, c.bitsOf(sign), c.Splat(ir.U32, ir.F32.SignBit()))
-	return c.op(ir.OpBitcast, ir.F32, c.op2(ir.OpOr, c.bitsOf(c.op1(ir.OpFAbs, magnitude)), bit))
+	t, bits := c.Type(sign), c.bitsOf(sign)
+	bit := c.op2(ir.OpAnd, bits, c.Splat(c.Type(bits), t.SignBit()))
+	return c.op(ir.OpBitcast, t, c.op2(ir.OpOr, c.bitsOf(c.op1(ir.OpFAbs, magnitude)), bit))
 }
 
 func inPlaceOfMath(name string) string {
 	if opNamed(laneOps[:], name) != ir.OpNone {
-		return "lane." + name
+		return "lane." + name + " on a float32"
 	}
 	for _, row := range mathEquivalents {
 		if row[0] == name {
 			return row[1]
 		}
 	}
-	return "a float32 function of your own, since package lane has none like it"
+	return "a function of your own, since package lane has none like it"
 }
 
 var mathEquivalents = [...][2]string{
-	{"Cbrt", "lane.Pow(x, 1.0/3)"}, {"Dim", "lane.FMax(x-y, 0)"}, {"Expm1", "lane.Exp(x) - 1"}, {"Hypot", "lane.V2(x, y).Length()"},
-	{"Ldexp", "x * lane.Exp2(float32(n))"}, {"Log10", "lane.Log(x) * math.Log10E"}, {"Log1p", "lane.Log(1 + x)"},
-	{"Logb", "lane.Floor(lane.Log2(lane.Abs(x)))"}, {"Ilogb", "the bits of math.Float32bits"}, {"Frexp", "the bits of math.Float32bits"},
-	{"Mod", "lane.Mod, whose result has the sign of y"}, {"Modf", "lane.Trunc"}, {"Pow10", "lane.Pow(10, float32(n))"},
-	{"Remainder", "x - y*lane.RoundToEven(x/y)"}, {"Sincos", "lane.Sin and lane.Cos"},
-	{"Float64bits", "math.Float32bits"}, {"Float64frombits", "math.Float32frombits"},
-	{"Nextafter", "the bits of math.Float32bits"}, {"Nextafter32", "the bits of math.Float32bits"},
+	{"Cbrt", "lane.Pow(x, 1.0/3)"}, {"Expm1", "lane.Exp(x) - 1"}, {"Hypot", "lane.V2(x, y).Length()"},
+	{"Log10", "lane.Log(x) * math.Log10E"}, {"Log1p", "lane.Log(1 + x)"},
+	{"Pow10", "a table, or lane.Pow(10, float32(n))"}, {"Sincos", "lane.Sin and lane.Cos"},
 }

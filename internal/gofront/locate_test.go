@@ -83,7 +83,11 @@ func callOf(fn *ast.FuncDecl) string {
 	var args []string
 	for _, param := range fn.Type.Params.List {
 		for range param.Names {
-			args = append(args, fmt.Sprintf("some[%s]()", types.ExprString(param.Type)))
+			arg := fmt.Sprintf("some[%s]()", types.ExprString(param.Type))
+			if arg == "some[Op]()" || param.Names[0].Name == "size" {
+				arg = "1" // they have to be constants
+			}
+			args = append(args, arg)
 		}
 	}
 	receiver := ""

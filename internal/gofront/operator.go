@@ -31,8 +31,8 @@ func (c *compiler) unary(e *ast.UnaryExpr) value {
 	x, s := c.scalar(e.X), c.shapeOfExpr(e)
 	switch c.at(e.OpPos); {
 	case e.Op == token.ADD:
-	case e.Op == token.SUB && s.ir == ir.F32:
-		x = c.op1(ir.OpFNeg, x)
+	case e.Op == token.SUB && s.ir.IsFloat():
+		x = c.exactOp(ir.OpFNeg, x)
 	case e.Op == token.SUB:
 		x = c.arithmetic(token.SUB, s.isWide(), c.like(x, 0), x)
 	case s.isWide() && s.ir == ir.U32:
@@ -52,9 +52,6 @@ func (c *compiler) binary(e *ast.BinaryExpr) ir.Value {
 		return c.logical(e)
 	case token.EQL, token.NEQ, token.LSS, token.LEQ, token.GTR, token.GEQ:
 		return c.comparison(e)
-	}
-	if isFloat64(c.typeOf(e)) {
-		c.exact(e) // which refuses the first thing in it that is at fault
 	}
 	s := c.shapeOfExpr(e)
 	if e.Op == token.AND && s.isWide() && c.isLowMask(e.Y, s) {
@@ -92,7 +89,7 @@ func (c *compiler) operate(op token.Token, s *shape, x ir.Value, right ast.Expr,
 // arithmetic applies an operator other than a shift. If checked is set, a result that wraps is a fault.
 func (c *compiler) arithmetic(op token.Token, checked bool, x, y ir.Value) ir.Value {
 	switch {
-	case c.Type(x) == ir.F32:
+	case c.Type(x).IsFloat():
 		return c.op2(floatOps[op], x, y)
 	case op == token.QUO || op == token.REM:
 		return c.divide(op, checked, x, y)
@@ -150,7 +147,7 @@ func (c *compiler) shiftCount(e ast.Expr, at token.Pos) ir.Value {
 		}
 		return c.Splat(ir.U32, n)
 	}
-	count := c.scalar(e)
+	count := c.saturated(c.scalar(e))
 	if c.at(at); c.Type(count).IsSigned() {
 		count = c.resize(count, ir.I32)
 		c.check(launch.FaultShift, c.test(ir.OpSLe, c.integer(0), count), count, 0)

@@ -67,6 +67,13 @@ func fill(v reflect.Value, r *rand.Rand) {
 	if r.IntN(3) > 0 {
 		word, float = awkwardWords[r.IntN(len(awkwardWords))], awkwardFloats[r.IntN(len(awkwardFloats))]
 	}
+	long := uint64(word)
+	if v.Type().Size() == 8 {
+		long |= uint64(awkwardWords[r.IntN(len(awkwardWords))]) << 32
+		if r.IntN(4) == 0 {
+			long = r.Uint64()
+		}
+	}
 	switch v = reflect.NewAt(v.Type(), unsafe.Pointer(v.UnsafeAddr())).Elem(); v.Kind() {
 	case reflect.Bool:
 		v.SetBool(word&1 == 0)
@@ -74,8 +81,12 @@ func fill(v reflect.Value, r *rand.Rand) {
 		v.SetInt(r.Int64N(201) - 100)
 	case reflect.Uint:
 		v.SetUint(r.Uint64N(101))
-	case reflect.Int8, reflect.Int16, reflect.Int32:
-		v.SetInt(int64(word))
+	case reflect.Int8, reflect.Int16, reflect.Int32, reflect.Int64:
+		v.SetInt(int64(long))
+	case reflect.Float64:
+		if v.SetFloat(float); r.IntN(4) == 0 {
+			v.SetFloat(math.Float64frombits(long))
+		}
 	case reflect.Float32:
 		v.SetFloat(float)
 	case reflect.Struct:
@@ -89,7 +100,7 @@ func fill(v reflect.Value, r *rand.Rand) {
 			fill(v.Index(i), r)
 		}
 	default:
-		v.SetUint(uint64(word))
+		v.SetUint(long)
 	}
 }
 
@@ -123,11 +134,18 @@ var sameBits = cmp.Options{
 	cmp.Comparer(func(a, b float32) bool {
 		return math.Float32bits(a) == math.Float32bits(b) || math.IsNaN(float64(a)) && math.IsNaN(float64(b))
 	}),
+	cmp.Comparer(func(a, b float64) bool {
+		return math.Float64bits(a) == math.Float64bits(b) || math.IsNaN(a) && math.IsNaN(b)
+	}),
+	cmp.Comparer(func(a, b lane.Float16) bool { return a == b || lane.IsNaN(a.Float32()) && lane.IsNaN(b.Float32()) }),
 	cmp.Transformer("records", (*lane.Append[kernels.Record]).Records),
 	cmp.Transformer("sum", (*lane.Sum[float32]).Value),
 	cmp.Transformer("min", (*lane.Min[int32]).Value),
 	cmp.Transformer("max", (*lane.Max[uint32]).Value),
 }
+
+// waiting lists the kernels that have barriers or subgroup operations.
+var waiting = []string{"Barriers", "WideMemory", "WideAtomics", "Scans", "Shuffles"}
 
 func TestKernelsMatchGo(t *testing.T) {
 	if strconv.IntSize < 64 {
@@ -139,10 +157,13 @@ func TestKernelsMatchGo(t *testing.T) {
 		"Switches": kernels.Switches, "Order": kernels.Order, "Records": kernels.Records, "Methods": kernels.Methods, "Pointers": kernels.Pointers,
 		"Slices": kernels.Slices, "Tables": kernels.Tables, "Ids": kernels.Ids, "Barriers": kernels.Barriers, "Atomics": kernels.Atomics,
 		"Collectors": kernels.Collectors, "Generics": kernels.Generics, "DeadEnds": kernels.DeadEnds,
+		"WideIntegers": kernels.WideIntegers, "WideConversions": kernels.WideConversions, "Doubles": kernels.Doubles, "Exponents": kernels.Exponents,
+		"WideBits": kernels.WideBits, "WideMemory": kernels.WideMemory, "Packing": kernels.Packing, "WideAtomics": kernels.WideAtomics,
+		"Scans": kernels.Scans, "Shuffles": kernels.Shuffles,
 	} {
 		onEachDevice(t, name, func(t *testing.T, k *weft.Kernel) {
 			size := k.EntryPoint().WorkgroupSize
-			grid := lane.Grid{Size: lane.ID{X: 64, Y: 1}, Group: lane.ID{X: size[0], Y: size[1]}, Barriers: name == "Barriers"}
+			grid := lane.Grid{Size: lane.ID{X: 64, Y: 1}, Group: lane.ID{X: size[0], Y: size[1]}, Barriers: slices.Contains(waiting, name)}
 			if size[1] > 1 {
 				grid.Size = lane.ID{X: 11, Y: 5}
 			}
@@ -214,14 +235,20 @@ func TestFaultsNameTheirLines(t *testing.T) {
 	if strconv.IntSize < 64 {
 		t.Skip("no int has more than 32 bits")
 	}
-	text, err := os.ReadFile("testdata/kernels/faults.go")
+	testFaults(t, "faults.go", "Faults", func(which int) weft.Arg { return weft.Args(which, 50000, make([]int, 8), []int{math.MaxInt}) })
+	testFaults(t, "wide.go", "WideFaults", func(which int) weft.Arg { return weft.Args(which, int64(1<<40), make([]int, 8)) })
+}
+
+func testFaults(t *testing.T, file, entry string, args func(which int) weft.Arg) {
+	t.Helper()
+	text, err := os.ReadFile("testdata/kernels/" + file)
 	if err != nil {
 		t.Fatal(err)
 	}
 	marker := regexp.MustCompile(`// (\d+): (\w+)`)
-	onEachDevice(t, "Faults", func(t *testing.T, k *weft.Kernel) {
+	onEachDevice(t, entry, func(t *testing.T, k *weft.Kernel) {
 		run := func(which int) error {
-			return k.Run(t.Context(), weft.Launch{Size: []int{1}}, weft.Args(which, 50000, make([]int, 8), []int{math.MaxInt}))
+			return k.Run(t.Context(), weft.Launch{Size: []int{1}}, args(which))
 		}
 		if err := run(-1); err != nil {
 			t.Error(err)
@@ -230,10 +257,29 @@ func TestFaultsNameTheirLines(t *testing.T) {
 			if want := marker.FindStringSubmatch(line); want != nil {
 				which, _ := strconv.Atoi(want[1])
 				err := run(which)
-				if fault, is := errors.AsType[*weft.FaultError](err); !is || fault.Kind != want[2] || fault.Line != i+1 || !strings.HasSuffix(fault.File, "faults.go") {
+				if fault, is := errors.AsType[*weft.FaultError](err); !is || fault.Kind != want[2] || fault.Line != i+1 || !strings.HasSuffix(fault.File, file) {
 					t.Errorf("case %d: %v; want a fault of kind %s at line %d", which, err, want[2], i+1)
 				}
 			}
 		}
 	})
+}
+
+func TestSubgroupsDiverge(t *testing.T) {
+	onEachDevice(t, "Diverging", func(t *testing.T, k *weft.Kernel) {
+		out := make([]uint32, 64*16)
+		if err := k.Run(t.Context(), weft.Launch{Size: []int{60}}, weft.Args(out)); err != nil {
+			t.Fatal(err)
+		}
+		for i := range 64 {
+			if got, want := [16]uint32(out[16*i:]), kernels.DivergingResult(i%8); got != want {
+				t.Fatalf("invocation %d: got %x, want %x", i, got, want)
+			}
+		}
+	})
+	out, grid := make([]uint32, 64*16), lane.Grid{Size: lane.ID{X: 64}, Group: lane.ID{X: 64}, Barriers: true}
+	err := lane.Run(t.Context(), grid, func(t lane.Thread) { kernels.Diverging(t, out) })
+	if err == nil || !strings.Contains(err.Error(), "invocation (1, 0, 0) did not come to") {
+		t.Errorf("uncompiled: %v", err)
+	}
 }

@@ -1,12 +1,11 @@
 package gofront
 
-// The functions of lane and math/bits that are known by name.
+// The functions of lane, math and math/bits that are known by name.
 
 import (
 	"fmt"
 	"go/types"
 	"slices"
-	"strings"
 
 	"github.com/weft/weft/internal/gokernel"
 	"github.com/weft/weft/internal/ir"
@@ -28,6 +27,7 @@ var laneOps = [...]namedOp{
 	{"AtomicLoad", ir.OpAtomicLoad}, {"AtomicStore", ir.OpAtomicStore}, {"AtomicExchange", ir.OpAtomicExchange},
 	{"AtomicCompareExchange", ir.OpAtomicCompareExchange}, {"AtomicAdd", ir.OpAtomicAdd}, {"AtomicMin", ir.OpAtomicSMin},
 	{"AtomicMax", ir.OpAtomicSMax}, {"AtomicAnd", ir.OpAtomicAnd}, {"AtomicOr", ir.OpAtomicOr}, {"AtomicXor", ir.OpAtomicXor},
+	{"toHalf", ir.OpToHalf}, {"fromHalf", ir.OpFromHalf},
 	{"Barrier", ir.OpBarrier}, {"Append", ir.OpAppend}, {"Add", ir.OpReduce},
 }
 
@@ -50,8 +50,41 @@ func primitiveOp(fn *types.Func) ir.Op {
 	return opNamed(bitsOps[:], fn.Name())
 }
 
+// lowerer emits a function that is no single op. It returns its one result, or nil.
+type lowerer func(c *compiler, name string, args []*place) value
+
+// lowererOf returns nil for any other function.
+func lowererOf(fn *types.Func) lowerer {
+	switch path, name := fn.Pkg().Path(), fn.Name(); {
+	case path == "math" && slices.Contains(mathPrimitives[:], name):
+		return (*compiler).mathCall
+	case path == lanePath && slices.Contains(subgroupPrimitives[:], name):
+		return (*compiler).subgroupCall
+	case path == lanePath && dotOpcode(name) != spv.OpNop:
+		return (*compiler).dotCall
+	}
+	return nil
+}
+
+func dotOpcode(name string) spv.Op {
+	switch name {
+	case "DotInt8":
+		return spv.OpSDot
+	case "DotUint8":
+		return spv.OpUDot
+	case "DotInt8Uint8":
+		return spv.OpSUDot
+	}
+	return spv.OpNop
+}
+
+func (c *compiler) dotCall(name string, args []*place) value {
+	opcode := dotOpcode(name)
+	return value{gokernel.PackedDot(&c.Builder, opcode, ir.IntType(32, opcode != spv.OpUDot), args[0].value[0], args[1].value[0])}
+}
+
 func isPrimitive(fn *types.Func, d *decl) bool {
-	return d.file.pkg.builtIn && primitiveOp(fn) != ir.OpNone
+	return d.file.pkg.builtIn && (lowererOf(fn) != nil || primitiveOp(fn) != ir.OpNone)
 }
 
 func whyNoBody(fn *types.Func, d *decl) string {
@@ -61,12 +94,17 @@ func whyNoBody(fn *types.Func, d *decl) string {
 	case fxPath:
 		return fmt.Sprintf("%s is for particle effects, and not for a kernel or the initializer of a table", fn.Name())
 	case "math/bits":
-		return fmt.Sprintf("bits.%s needs 64 bits: use bits.%s32", fn.Name(), strings.TrimSuffix(fn.Name(), "64"))
+		return fmt.Sprintf("bits.%[1]s needs the upper 32 bits of a uint, which a kernel does not have: use bits.%[1]s32 or bits.%[1]s64", fn.Name())
+	case "math":
+		return fmt.Sprintf("math.%s gives different bits on different machines, so a kernel does not have it: use %s", fn.Name(), inPlaceOfMath(fn.Name()))
 	}
 	return fmt.Sprintf("%s has no body in Go: write one for the kernel", fn.Name())
 }
 
 func (c *compiler) primitive(fn *types.Func, args []*place) []value {
+	if lower := lowererOf(fn); lower != nil {
+		return []value{lower(c, fn.Name(), args)}
+	}
 	op := primitiveOp(fn)
 	switch op {
 	case ir.OpBarrier:
@@ -90,6 +128,10 @@ func (c *compiler) primitive(fn *types.Func, args []*place) []value {
 		return []value{{c.op2(ir.OpUMin, c.op(op, ir.I32, x), c.integer(32))}}
 	case ir.OpBitCount:
 		return []value{{c.op(op, ir.I32, x)}}
+	case ir.OpToHalf:
+		return []value{{c.op(op, ir.U32, x)}}
+	case ir.OpFromHalf:
+		return []value{{c.op(op, ir.F32, x)}}
 	case ir.OpUMulHi:
 		return []value{{c.op2(op, x, operands[1])}, {c.op2(ir.OpIMul, x, operands[1])}}
 	default:
@@ -117,6 +159,7 @@ func (c *compiler) atomic(op ir.Op, p *place, operands []ir.Value) ir.Value {
 	switch {
 	case op == ir.OpAtomicStore:
 		a.result = ir.Void
+	case p.ir.IsFloat():
 	case op == ir.OpAtomicSMin && !p.ir.IsSigned():
 		op = ir.OpAtomicUMin
 	case op == ir.OpAtomicSMax && !p.ir.IsSigned():
@@ -130,12 +173,28 @@ func (c *compiler) atomic(op ir.Op, p *place, operands []ir.Value) ir.Value {
 		case r.role != gokernel.Slice:
 			return c.privateAtomic(op, pointer, operands)
 		}
+		if combine := floatCombiner(op); p.ir.IsFloat() && combine != ir.OpNone {
+			return gokernel.FloatAtomic(&c.Builder, combine, pointer, scope, relaxed, operands[0])
+		}
 		if op == ir.OpAtomicCompareExchange {
 			return c.Emit(op, a.result, pointer, scope, relaxed, relaxed, operands[1], operands[0])
 		}
 		return c.Emit(op, a.result, append([]ir.Value{pointer, scope, relaxed}, operands...)...)
 	}
 	return c.through(p, a)
+}
+
+// floatCombiner returns what an atomic on integers stands for on floats, or OpNone if it only moves bits.
+func floatCombiner(op ir.Op) ir.Op {
+	switch op {
+	case ir.OpAtomicAdd:
+		return ir.OpFAdd
+	case ir.OpAtomicSMin:
+		return ir.OpNMin
+	case ir.OpAtomicSMax:
+		return ir.OpNMax
+	}
+	return ir.OpNone
 }
 
 // privateAtomic serves memory that no other invocation writes.
@@ -148,7 +207,11 @@ func (c *compiler) privateAtomic(op ir.Op, pointer ir.Value, operands []ir.Value
 	case ir.OpAtomicCompareExchange:
 		c.Store(pointer, c.pick(c.test(ir.OpIEq, old, operands[0]), operands[1], old))
 	default:
-		c.Store(pointer, c.op2(op.Info().Combine, old, operands[0]))
+		combine := op.Info().Combine
+		if c.Type(old).IsFloat() {
+			combine = floatCombiner(op)
+		}
+		c.Store(pointer, c.op2(combine, old, operands[0]))
 	}
 	return old
 }

@@ -13,7 +13,6 @@ const (
 	noFunctionValues = "a kernel has no closures or function values: declare a function and call it by name, or use a type parameter with a method"
 	noInterfaces     = "a kernel has no interfaces: use a type parameter, or a switch on a number"
 	noStrings        = "a kernel has no strings: use a []byte or an array of bytes"
-	noFloat64        = "a kernel has no float64: declare it as a float32, as in x := float32(0.5)"
 	noGoroutines     = "a kernel cannot start goroutines: its invocations already run in parallel, so launch more of them"
 	noDefer          = "a kernel has no defer: make the call before each return"
 	noTableWrite     = "a kernel cannot write to the package-level variable %s: pass a slice, or use a local copy"

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"go/types"
-	"strings"
 
 	"github.com/weft/weft/internal/gokernel"
 	"github.com/weft/weft/internal/ir"
@@ -104,6 +103,7 @@ var scalarKinds = [...]gokernel.Kind{
 	types.Bool: gokernel.Bool, types.Int: gokernel.Int, types.Uint: gokernel.Uint, types.Float32: gokernel.Float32,
 	types.Int8: gokernel.Int8, types.Int16: gokernel.Int16, types.Int32: gokernel.Int32,
 	types.Uint8: gokernel.Uint8, types.Uint16: gokernel.Uint16, types.Uint32: gokernel.Uint32,
+	types.Int64: gokernel.Int64, types.Uint64: gokernel.Uint64, types.Float64: gokernel.Float64, types.UntypedFloat: gokernel.Float64,
 	types.UntypedBool: gokernel.Bool, types.UntypedInt: gokernel.Int, types.UntypedRune: gokernel.Int32, types.UntypedNil: 0,
 }
 
@@ -115,10 +115,6 @@ func (ss *shapes) basic(t *types.Basic) (*shape, error) {
 		return nil, errors.New(noStrings)
 	case info&types.IsComplex != 0:
 		return nil, errors.New("a kernel has no complex numbers: use a lane.Vec2")
-	case info&types.IsFloat != 0:
-		return nil, errors.New(noFloat64)
-	case t.Kind() == types.Int64 || t.Kind() == types.Uint64:
-		return nil, fmt.Errorf("a kernel has no %s: use %s32, or bits.Mul32 and bits.Add32 for wide results", t, strings.TrimSuffix(t.Name(), "64"))
 	}
 	return nil, fmt.Errorf("a kernel has no %s: use an index into a slice", t)
 }

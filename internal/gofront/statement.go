@@ -154,8 +154,8 @@ func (c *compiler) step(s *ast.IncDecStmt, mayOverflow bool) {
 		op = token.SUB
 	}
 	one := c.like(x, 1)
-	if p.ir == ir.F32 {
-		one = c.float(1)
+	if p.ir.IsFloat() {
+		one = c.floatLike(x, 1)
 	}
 	c.at(s.TokPos)
 	c.store(p, value{c.arithmetic(op, mayOverflow && p.isWide(), x, one)})

@@ -114,9 +114,9 @@ func (c *compiler) matches(tag *place, cases []ast.Expr) ir.Value {
 	return c.read(found)
 }
 
-// isTable reports whether an integer that is not known now is compared with constants only.
+// isTable reports whether an integer of up to 32 bits that is not known now is compared with constants only.
 func (c *compiler) isTable(tag *place, clauses []*ast.CaseClause) bool {
-	if tag == nil || !tag.ir.IsInt() || c.ConstOf(tag.value[0]) != 0 {
+	if tag == nil || !tag.ir.IsInt() || tag.ir.Bits() > 32 || c.ConstOf(tag.value[0]) != 0 {
 		return false
 	}
 	return !slices.ContainsFunc(clauses, func(clause *ast.CaseClause) bool {

@@ -159,33 +159,40 @@ func (m *Builder) variable(name string, storage spv.StorageClass, t ir.Type, dec
 	return m.Code.AddGlobal(ir.GlobalInfo{Type: m.Code.Pointer(storage, t), Annotations: ir.Annotations{Name: name, Decorations: decorations}})
 }
 
-// ID names a field of lane.Thread.
+// ID names a number that lane.Thread gives.
 type ID uint8
 
-// The ids. All but the last have three axes.
+// The ids. The first three have three axes.
 const (
 	GlobalID ID = iota
 	LocalID
 	GroupID
 	LocalIndex
+	SubgroupSize
+	SubgroupLane
+	SubgroupIndex
+	SubgroupCount
 	numIDs
 )
 
 // ID appends the load of one axis of an id, and returns it as an I32.
 func (e *Entry) ID(b *ir.Builder, id ID, axis int) ir.Value {
 	m, t := e.module, ir.U32
-	if id != LocalIndex {
+	if id < LocalIndex {
 		t = m.Code.Vector(ir.U32, 3)
 	}
 	if m.builtIns[id] == 0 {
-		builtIn := [...]spv.BuiltIn{spv.BuiltInGlobalInvocationId, spv.BuiltInLocalInvocationId, spv.BuiltInWorkgroupId, spv.BuiltInLocalInvocationIndex}[id]
+		builtIn := [...]spv.BuiltIn{
+			spv.BuiltInGlobalInvocationId, spv.BuiltInLocalInvocationId, spv.BuiltInWorkgroupId, spv.BuiltInLocalInvocationIndex,
+			spv.BuiltInSubgroupSize, spv.BuiltInSubgroupLocalInvocationId, spv.BuiltInSubgroupId, spv.BuiltInNumSubgroups,
+		}[id]
 		m.builtIns[id] = m.variable("", spv.StorageClassInput, t, decoration(spv.DecorationBuiltIn, uint32(builtIn)))
 	}
 	if !slices.Contains(e.point.Interface, m.builtIns[id]) {
 		e.point.Interface = append(e.point.Interface, m.builtIns[id])
 	}
 	v := b.Load(b.Global(m.builtIns[id]))
-	if id != LocalIndex {
+	if id < LocalIndex {
 		v = b.Extract(v, uint32(axis))
 	}
 	return b.Emit(ir.OpBitcast, ir.I32, v)
@@ -239,8 +246,11 @@ func (e *Entry) Reduce(b *ir.Builder, param int, value ir.Value) {
 }
 
 // Barrier appends a barrier for the workgroup, which orders shared memory and buffers.
-func Barrier(b *ir.Builder) {
+func Barrier(b *ir.Builder) { BarrierOf(b, spv.ScopeWorkgroup) }
+
+// BarrierOf is like [Barrier] for the workgroup or the subgroup.
+func BarrierOf(b *ir.Builder, among spv.Scope) {
 	const order = spv.MemorySemanticsAcquireRelease | spv.MemorySemanticsWorkgroupMemory | spv.MemorySemanticsUniformMemory
-	scope := b.Splat(ir.U32, uint64(spv.ScopeWorkgroup))
+	scope := b.Splat(ir.U32, uint64(among))
 	b.Emit(ir.OpBarrier, ir.Void, scope, scope, b.Splat(ir.U32, uint64(order)))
 }

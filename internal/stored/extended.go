@@ -6,6 +6,7 @@ package stored
 import (
 	"slices"
 
+	"github.com/weft/weft/internal/gokernel"
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/spirv"
 	"github.com/weft/weft/internal/spv"
@@ -62,7 +63,7 @@ func fromExtended(m *ir.Module) error {
 	for f := range m.Funcs() {
 		for _, block := range f.Blocks() {
 			for _, v := range block.Insts {
-				if f.Op(v) != ir.OpForeign {
+				if f.Op(v) != ir.OpForeign || gokernel.IsCarried(f, v) {
 					continue
 				}
 				if err := restore(f, v); err != nil {

@@ -22,13 +22,13 @@
 // It is not for Vulkan, and differs from the specification in these ways:
 //
 //   - What SPIR-V leaves undefined has the one answer that weft gives everywhere.
-//   - Buffers have Go's layout, and narrow integers need no capability.
+//   - Buffers have Go's layout, and no type, atomic, dot product or subgroup operation needs a capability.
 //   - A branch may go to the merge or the continue block of any construct around
 //     it, and an OpSelectionMerge may precede an OpBranch. So no flags are needed,
 //     and the machine code is what the source would have given.
 //   - It uses the extended instructions in extended.go and tables.go.
-//   - Unless it has a barrier or uses shared memory, it runs exactly the invocations
-//     of a launch, not whole workgroups.
+//   - Unless it has a barrier or a subgroup operation or uses shared memory, it runs exactly
+//     the invocations of a launch, not whole workgroups.
 package stored
 
 import (

@@ -26,7 +26,7 @@ func (t *translator) reduce(in ir.Inst, buffer pointer, value ir.Value) {
 	word := t.wordAt(buffer.variable, t.word(0))
 	switch reduction := collect.Reduction(in.Imm); reduction {
 	case collect.FloatSum:
-		t.addFloat(word, value)
+		t.retry(word, ir.F32, func(old ir.Value) ir.Value { return t.op(ir.OpFAdd, old, value) })
 	case collect.FloatMin:
 		t.extremeFloat(word, value, ir.OpAtomicSMin, ir.OpAtomicUMax, math.MaxUint32)
 	case collect.FloatMax:
@@ -46,14 +46,4 @@ func (e *emitter) extremeFloat(word, value ir.Value, ifPositive, ifNegative ir.O
 	negative := e.isNegative(bits)
 	e.onlyIf(negative, func() { e.atomic(ifNegative, word, bits) })
 	e.onlyIf(e.op(ir.OpNot, negative), func() { e.atomic(ifPositive, word, bits) })
-}
-
-// addFloat tries until no other invocation has come between its read and its write.
-func (e *emitter) addFloat(word, value ir.Value) {
-	var seen ir.Value
-	e.loop(e.atomic(ir.OpAtomicLoad, word), func(expected ir.Value) ir.Value {
-		sum := e.as(ir.U32, e.op(ir.OpFAdd, e.as(ir.F32, expected), value))
-		seen = e.atomic(ir.OpAtomicCompareExchange, word, sum, expected)
-		return e.test(ir.OpINe, seen, expected)
-	}, func(ir.Value) ir.Value { return seen })
 }

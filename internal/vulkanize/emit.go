@@ -7,11 +7,23 @@ import (
 	"github.com/weft/weft/internal/spv"
 )
 
-// emitter appends to a function whose only scalars are Bool, U32 and F32.
+// emitter appends to a function whose only scalars are Bool, U32, U64, F32 and F64.
 type emitter struct{ ir.Builder }
 
 func (e *emitter) word(n uint32) ir.Value   { return e.Splat(ir.U32, uint64(n)) }
 func (e *emitter) float(x float32) ir.Value { return e.Const(e.Module.Float32(x)) }
+
+// like and floatLike return a constant of the type of v.
+func (e *emitter) like(v ir.Value, n uint64) ir.Value       { return e.Splat(e.Type(v), n) }
+func (e *emitter) floatLike(v ir.Value, x float64) ir.Value { return e.like(v, e.Type(v).FloatBits(x)) }
+
+// resize gives an unsigned integer another width, by OpUConvert or OpSConvert.
+func (e *emitter) resize(op ir.Op, t ir.Type, x ir.Value) ir.Value {
+	if e.Type(x) == t {
+		return x
+	}
+	return e.Emit(op, t, x)
+}
 
 // op emits an op whose result has the type of its first argument.
 func (e *emitter) op(op ir.Op, args ...ir.Value) ir.Value {
@@ -24,10 +36,13 @@ func (e *emitter) pick(cond, yes, no ir.Value) ir.Value {
 	return e.Emit(ir.OpSelect, e.Type(yes), cond, yes, no)
 }
 
-// as reads the bits of a word as another type.
+// as reads the bits of a number as another type. It keeps the low ones, or adds zeros, if that has another width.
 func (e *emitter) as(t ir.Type, v ir.Value) ir.Value {
-	if e.Type(v) == t {
+	switch from := e.Type(v); {
+	case from == t:
 		return v
+	case from.Bits() != t.Bits():
+		return e.as(t, e.Emit(ir.OpUConvert, ir.IntType(t.Bits(), false), e.as(ir.IntType(from.Bits(), false), v)))
 	}
 	return e.Emit(ir.OpBitcast, t, v)
 }
@@ -42,7 +57,7 @@ func (e *emitter) join(op ir.Op, a, b ir.Value) ir.Value {
 
 // atomic emits a relaxed atomic.
 func (e *emitter) atomic(op ir.Op, pointer ir.Value, values ...ir.Value) ir.Value {
-	scope, result := spv.ScopeDevice, ir.U32
+	scope, result := spv.ScopeDevice, e.Module.Elem(e.Type(pointer))
 	if e.Module.Type(e.Type(pointer)).Storage == spv.StorageClassWorkgroup {
 		scope = spv.ScopeWorkgroup
 	}

@@ -95,23 +95,24 @@ func requireDefined(b *ir.Builder, v ir.Value) {
 	args := slices.Clone(b.Args(v))
 	require := func(op ir.Op, x, y ir.Value) { gokernel.Check(b, launch.FaultPanic, b.Emit(op, ir.Bool, x, y), 0, 0) }
 	word := func(n uint64) ir.Value { return b.Splat(ir.U32, n) }
-	float := func(x float32) ir.Value { return b.Const(b.Module.Float32(x)) }
+	like := func(i int, n uint64) ir.Value { return b.Splat(b.Type(args[i]), n&b.Type(args[i]).Mask()) }
+	float := func(x float64) ir.Value { return like(0, b.Type(args[0]).FloatBits(x)) }
 	switch op := b.Op(v); op {
 	case ir.OpShl, ir.OpLShr, ir.OpAShr:
-		require(ir.OpULt, args[1], word(32))
+		require(ir.OpULt, args[1], like(1, uint64(b.Type(v).Bits())))
 	case ir.OpUDiv, ir.OpURem, ir.OpSDiv:
-		if require(ir.OpINe, args[1], word(0)); op == ir.OpSDiv {
-			require(ir.OpOr, b.Emit(ir.OpINe, ir.Bool, args[0], word(1<<31)), b.Emit(ir.OpINe, ir.Bool, args[1], word(1<<32-1)))
+		if require(ir.OpINe, args[1], like(1, 0)); op == ir.OpSDiv {
+			require(ir.OpOr, b.Emit(ir.OpINe, ir.Bool, args[0], like(0, b.Type(v).SignBit())), b.Emit(ir.OpINe, ir.Bool, args[1], like(1, 1<<64-1)))
 		}
 	case ir.OpSRem, ir.OpSMod:
-		require(ir.OpSLe, word(0), args[0])
-		require(ir.OpSLt, word(0), args[1])
+		require(ir.OpSLe, like(0, 0), args[0])
+		require(ir.OpSLt, like(1, 0), args[1])
 	case ir.OpFToS:
-		require(ir.OpFLe, float(-1<<31), args[0])
-		require(ir.OpFLt, args[0], float(1<<31))
+		require(ir.OpFLe, float(-float64(b.Type(v).SignBit())), args[0])
+		require(ir.OpFLt, args[0], float(float64(b.Type(v).SignBit())))
 	case ir.OpFToU:
 		require(ir.OpFLt, float(-1), args[0])
-		require(ir.OpFLt, args[0], float(1<<32))
+		require(ir.OpFLt, args[0], float(2*float64(b.Type(v).SignBit())))
 	default:
 		if (op == ir.OpLoad || op == ir.OpStore || op.IsAtomic()) && b.Op(args[0]) == ir.OpAccess {
 			chain := slices.Clone(b.Args(args[0]))

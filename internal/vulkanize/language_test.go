@@ -10,7 +10,6 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/weft/weft/internal/gofront"
 	language "github.com/weft/weft/internal/gofront/testdata/kernels"
 	"github.com/weft/weft/internal/gokernel"
 	"github.com/weft/weft/internal/stored"
@@ -33,6 +32,10 @@ func fill(v reflect.Value, r *rand.Rand) {
 		v.SetInt(r.Int64N(201) - 100)
 	case v.Kind() == reflect.Uint:
 		v.SetUint(r.Uint64N(101))
+	case v.Kind() == reflect.Int64:
+		v.SetInt(int64(edges[r.IntN(len(edges))])<<32 | int64(word))
+	case v.Kind() == reflect.Uint64:
+		v.SetUint(uint64(edges[r.IntN(len(edges))])<<32 | uint64(word))
 	case v.CanInt():
 		v.SetInt(int64(word))
 	case v.CanUint():
@@ -71,14 +74,6 @@ func throughStorage(t *testing.T, m *gokernel.Module, name string) *gokernel.Mod
 }
 
 func TestTheLanguage(t *testing.T) {
-	source, err := gofront.FromDir(t.Context(), "../gofront/testdata/kernels")
-	if err != nil {
-		t.Fatal(err)
-	}
-	program, err := gofront.Compile(source)
-	if err != nil {
-		t.Fatal(err)
-	}
 	for name, kernel := range map[string]any{
 		"Wrapping": language.Wrapping, "Conversions": language.Conversions, "Floats": language.Floats, "Math": language.Math,
 		"Bits": language.Bits, "Ordered": language.Ordered, "Lane": language.Lane, "LeavingLoops": language.LeavingLoops,
@@ -88,7 +83,7 @@ func TestTheLanguage(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			s, c := build(t, throughStorage(t, program.Module, name), name, false), launchCase{name, kernel, [3]uint32{64, 1, 1}, func() []any { return randomArguments(kernel) }}
+			s, c := build(t, storedKernel(t, name), name, false), launchCase{name, kernel, [3]uint32{64, 1, 1}, func() []any { return randomArguments(kernel) }}
 			if s.validate(t); s.Size[1] > 1 {
 				c.size = [3]uint32{11, 5, 1}
 			}

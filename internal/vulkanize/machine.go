@@ -1,6 +1,6 @@
 package vulkanize
 
-// The primitive ops, in 32 bits, and without any operand for which SPIR-V or
+// The primitive ops, in 32 or 64 bits, and without any operand for which SPIR-V or
 // Vulkan leaves the result undefined. The optimizer drops the precautions that
 // constants or ranges make needless.
 
@@ -25,10 +25,13 @@ func (m machine) Apply(op ir.Op, t ir.Type, a, b, c ir.Leaf) ir.Leaf {
 		result = m.pick(x, y, z)
 	case op == ir.OpBitcast:
 		result = m.as(widened(t), x)
-	case a.Type == ir.F32:
+	case a.Type.IsFloat():
 		result = m.ofFloats(op, t, x, y, z)
 	case a.Type == ir.Bool:
 		result = m.plain(op, t, x, y, z)
+	case op >= ir.OpBitCount && op <= ir.OpFindSMSB && max(t.Bits(), a.Type.Bits()) == 64:
+		m.fail("%s of 64 bits has no translation for a GPU", op)
+		result = m.Splat(widened(t), 0)
 	default:
 		result = m.narrow(t, m.ofIntegers(op, t, a.Type, x, y))
 	}
@@ -67,13 +70,13 @@ func (e *emitter) ofIntegers(op ir.Op, t, from ir.Type, x, y ir.Value) ir.Value 
 	bits := uint32(from.Bits())
 	switch op {
 	case ir.OpUConvert:
-		return x
+		return e.resize(op, widened(t), x)
 	case ir.OpSConvert:
-		return e.extend(from, x)
+		return e.resize(op, widened(t), e.extend(from, x))
 	case ir.OpAShr:
-		return e.op(op, e.extend(from, x), e.op(ir.OpAnd, y, e.word(bits-1)))
+		return e.op(op, e.extend(from, x), e.op(ir.OpAnd, y, e.like(y, uint64(bits-1))))
 	case ir.OpShl, ir.OpLShr:
-		return e.op(op, x, e.op(ir.OpAnd, y, e.word(bits-1)))
+		return e.op(op, x, e.op(ir.OpAnd, y, e.like(y, uint64(bits-1))))
 	case ir.OpSMin, ir.OpSMax, ir.OpSAbs, ir.OpSLt, ir.OpSLe, ir.OpSToF, ir.OpFindSMSB:
 		return e.plain(op, t, e.extend(from, x), e.extend(from, y))
 	case ir.OpBitReverse:
@@ -98,12 +101,12 @@ func (e *emitter) ofIntegers(op ir.Op, t, from ir.Type, x, y ir.Value) ir.Value 
 
 // divide works a remainder out from the quotient, since Vulkan leaves that of a negative number undefined.
 func (e *emitter) divide(op ir.Op, remainder bool, x, y ir.Value) ir.Value {
-	byZero, all := e.test(ir.OpIEq, y, e.word(0)), e.word(math.MaxUint32)
+	byZero, all := e.test(ir.OpIEq, y, e.like(y, 0)), e.like(y, e.Type(y).Mask())
 	undefined := byZero
 	if op == ir.OpSDiv {
-		undefined = e.op(ir.OpOr, byZero, e.op(ir.OpAnd, e.test(ir.OpIEq, y, all), e.test(ir.OpIEq, x, e.word(1<<31))))
+		undefined = e.op(ir.OpOr, byZero, e.op(ir.OpAnd, e.test(ir.OpIEq, y, all), e.test(ir.OpIEq, x, e.like(x, e.Type(x).SignBit()))))
 	}
-	quotient := e.op(op, x, e.pick(undefined, e.word(1), y))
+	quotient := e.op(op, x, e.pick(undefined, e.like(y, 1), y))
 	if remainder {
 		return e.op(ir.OpISub, x, e.op(ir.OpIMul, quotient, y))
 	}
@@ -113,7 +116,7 @@ func (e *emitter) divide(op ir.Op, remainder bool, x, y ir.Value) ir.Value {
 // modulo gives the remainder that has the sign of the divisor.
 func (e *emitter) modulo(x, y ir.Value) ir.Value {
 	rest := e.divide(ir.OpSDiv, true, x, y)
-	wrongSign := e.op(ir.OpAnd, e.test(ir.OpINe, rest, e.word(0)), e.isNegative(e.op(ir.OpXor, rest, y)))
+	wrongSign := e.op(ir.OpAnd, e.test(ir.OpINe, rest, e.like(rest, 0)), e.isNegative(e.op(ir.OpXor, rest, y)))
 	return e.pick(wrongSign, e.op(ir.OpIAdd, rest, y), rest)
 }
 
@@ -121,20 +124,21 @@ func (e *emitter) highProduct(op ir.Op, t ir.Type, x, y ir.Value) ir.Value {
 	if isNarrow(t) {
 		return e.op(ir.OpLShr, e.op(ir.OpIMul, x, y), e.word(uint32(t.Bits())))
 	}
-	pair := e.Module.AddType(ir.TypeInfo{Kind: ir.KindStruct, Members: []ir.Member{{Type: ir.U32}, {Type: ir.U32}}})
+	pair := e.Module.AddType(ir.TypeInfo{Kind: ir.KindStruct, Members: []ir.Member{{Type: e.Type(x)}, {Type: e.Type(x)}}})
 	return e.Extract(e.Emit(op, pair, x, y), 1)
 }
 
 // fits moves narrow operands to the top of the word, where they overflow as words do.
 func (e *emitter) fits(op ir.Op, t ir.Type, x, y ir.Value) ir.Value {
-	spare, zero := e.word(uint32(32-t.Bits())), e.word(0)
+	word := widened(t)
+	spare, zero := e.word(uint32(word.Bits()-t.Bits())), e.like(x, 0)
 	x = e.op(ir.OpShl, x, spare)
 	switch op {
 	case ir.OpUMulFits:
-		return e.test(ir.OpIEq, e.highProduct(ir.OpUMulExtended, ir.U32, x, y), zero)
+		return e.test(ir.OpIEq, e.highProduct(ir.OpUMulExtended, word, x, y), zero)
 	case ir.OpSMulFits:
 		y = e.extend(t, y)
-		return e.test(ir.OpIEq, e.highProduct(ir.OpSMulExtended, ir.U32, x, y), e.op(ir.OpAShr, e.op(ir.OpIMul, x, y), e.word(31)))
+		return e.test(ir.OpIEq, e.highProduct(ir.OpSMulExtended, word, x, y), e.op(ir.OpAShr, e.op(ir.OpIMul, x, y), e.word(uint32(word.Bits()-1))))
 	}
 	y = e.op(ir.OpShl, y, spare)
 	switch op {
@@ -154,6 +158,8 @@ func (m machine) ofFloats(op ir.Op, t ir.Type, x, y, z ir.Value) ir.Value {
 		return m.pick(m.test(ir.OpFLt, y, x), y, x)
 	case op == ir.OpFMax && !m.fastMath:
 		return m.pick(m.test(ir.OpFLt, x, y), y, x)
+	case op == ir.OpRoundEven && t == ir.F64:
+		return m.roundToEven(x)
 	case op == ir.OpPow:
 		return m.power(x, y)
 	case op == ir.OpAtan2:
@@ -168,25 +174,37 @@ func (m machine) ofFloats(op ir.Op, t ir.Type, x, y, z ir.Value) ir.Value {
 	return m.plain(op, t, x, y, z)
 }
 
+// roundToEven does without RoundEven, with which lavapipe takes a float64 of 3.5 to 3.
+func (e *emitter) roundToEven(x ir.Value) ir.Value {
+	half, whole := e.floatLike(x, 0.5), e.op(ir.OpTrunc, x)
+	rest, halved := e.op(ir.OpFAbs, e.op(ir.OpFSub, x, whole)), e.op(ir.OpFMul, whole, half)
+	oddTie := e.op(ir.OpAnd, e.test(ir.OpFEq, rest, half), e.test(ir.OpFNe, halved, e.op(ir.OpTrunc, halved)))
+	away := e.op(ir.OpFAdd, whole, e.pick(e.isNegative(x), e.floatLike(x, -1), e.floatLike(x, 1)))
+	return e.pick(e.op(ir.OpOr, e.test(ir.OpFLt, half, rest), oddTie), away, whole)
+}
+
 func (e *emitter) splitFloat(x ir.Value) ir.Value {
-	return e.Emit(ir.OpFrexp, e.Module.AddType(ir.TypeInfo{Kind: ir.KindStruct, Members: []ir.Member{{Type: ir.F32}, {Type: ir.I32}}}), x)
+	return e.Emit(ir.OpFrexp, e.Module.AddType(ir.TypeInfo{Kind: ir.KindStruct, Members: []ir.Member{{Type: e.Type(x)}, {Type: ir.I32}}}), x)
 }
 
 // toInteger saturates, and takes a NaN to zero.
 func (e *emitter) toInteger(op ir.Op, t ir.Type, x ir.Value) ir.Value {
-	least, most, zero := int64(0), int64(t.Mask()), e.float(0)
+	word, zero := widened(t), e.floatLike(x, 0)
+	least, most, low, beyond := uint64(0), t.Mask(), 0.0, 2*float64(t.SignBit())
 	if op == ir.OpFToS {
-		least, most = -int64(t.SignBit()), int64(t.SignBit())-1
+		least, most, low, beyond = -t.SignBit()&word.Mask(), t.SignBit()-1, -beyond/2, beyond/2
 	}
-	fits := e.op(ir.OpAnd, e.test(ir.OpFLe, e.float(float32(least)), x), e.test(ir.OpFLt, x, e.float(float32(most+1))))
-	limit := e.pick(e.test(ir.OpFLt, zero, x), e.word(uint32(most)), e.pick(e.test(ir.OpFLt, x, zero), e.word(uint32(least)), e.word(0)))
+	none := e.Splat(word, 0)
+	fits := e.op(ir.OpAnd, e.test(ir.OpFLe, e.floatLike(x, low), x), e.test(ir.OpFLt, x, e.floatLike(x, beyond)))
+	limit := e.pick(e.test(ir.OpFLt, zero, x), e.Splat(word, most), e.pick(e.test(ir.OpFLt, x, zero), e.Splat(word, least), none))
 	// A select around the conversion would let the optimizer drop the one inside it.
-	return e.op(ir.OpOr, e.Emit(op, ir.U32, e.pick(fits, x, zero)), e.pick(fits, e.word(0), limit))
+	return e.op(ir.OpOr, e.Emit(op, word, e.pick(fits, x, zero)), e.pick(fits, none, limit))
 }
 
 // isNegative tests the sign bit, and so tells the zeros apart.
 func (e *emitter) isNegative(x ir.Value) ir.Value {
-	return e.test(ir.OpSLt, e.as(ir.U32, x), e.word(0))
+	bits := e.as(ir.IntType(e.Type(x).Bits(), false), x)
+	return e.test(ir.OpSLt, bits, e.like(bits, 0))
 }
 
 // power adds the cases of a base that is zero or negative, for which GLSL's Pow is undefined.

@@ -157,7 +157,9 @@ func (t *translator) loadLeaf(p pointer, offset uint32, leaf ir.Type) ir.Value {
 	word, shift := t.locate(p, offset)
 	switch {
 	case leaf == ir.Bool:
-		return t.test(ir.OpINe, t.Load(word), t.word(0))
+		return t.test(ir.OpINe, t.as(ir.U32, t.Load(word)), t.word(0))
+	case leaf.Bits() == 64 && p.variable.isPacked():
+		return t.joinWords(leaf, t.loadLeaf(p, offset, ir.U32), t.loadLeaf(p, offset+4, ir.U32))
 	case !isNarrow(leaf) || !p.variable.isPacked():
 		return t.as(widened(leaf), t.Load(word))
 	case p.variable.written: // another invocation may be changing the rest of the word
@@ -185,6 +187,9 @@ func (t *translator) store(p pointer, leaves []ir.Leaf) {
 		return
 	}
 	offsets := t.leafOffsets(nil, p.variable, p.to, p.offset)
+	if p.variable.isPacked() {
+		leaves, offsets = t.splitWide(leaves, offsets)
+	}
 	last := len(leaves) - 1
 	end := max(p.offset+p.stride, offsets[last]+uint32(leaves[last].Type.Bits())/8)
 	t.onlyIf(t.inside(p), func() {
@@ -223,45 +228,4 @@ func (t *translator) storeWord(p pointer, offsets []uint32, leaves []ir.Leaf, is
 	}
 	t.atomic(ir.OpAtomicAnd, word, t.op(ir.OpNot, mask))
 	t.atomic(ir.OpAtomicOr, word, bits)
-}
-
-func (t *translator) atomicAccess(in ir.Inst, args []ir.Value) []ir.Leaf {
-	p, first := t.pointerOf(args[0]), 3
-	if p.to != ir.U32 && p.to != ir.I32 {
-		t.fail("an atomic on %s has no translation for a GPU", t.source.Module.TypeName(p.to))
-		return nil
-	}
-	if in.Op == ir.OpAtomicCompareExchange {
-		first++
-	}
-	var values []ir.Value
-	for _, a := range args[first:] {
-		values = append(values, t.scalar(a))
-	}
-	old := t.when(t.inside(p), func() []ir.Value {
-		word, _ := t.locate(p, p.offset)
-		if storage := p.variable.storage; storage != spv.StorageClassStorageBuffer && storage != spv.StorageClassWorkgroup {
-			return []ir.Value{t.update(in.Op, word, values)}
-		}
-		if old := t.atomic(in.Op, word, values...); in.Op != ir.OpAtomicStore {
-			return []ir.Value{old}
-		}
-		return []ir.Value{t.word(0)}
-	})
-	return []ir.Leaf{{Type: p.to, Word: uint64(old[0])}}
-}
-
-// update does an atomic's work on an invocation's own memory, where Vulkan allows no atomic.
-func (e *emitter) update(op ir.Op, word ir.Value, values []ir.Value) (old ir.Value) {
-	old = e.Load(word)
-	switch op {
-	case ir.OpAtomicLoad:
-	case ir.OpAtomicStore, ir.OpAtomicExchange:
-		e.Store(word, values[0])
-	case ir.OpAtomicCompareExchange:
-		e.Store(word, e.pick(e.test(ir.OpIEq, old, values[1]), values[0], old))
-	default:
-		e.Store(word, e.op(op.Info().Combine, old, values[0]))
-	}
-	return old
 }

@@ -57,6 +57,7 @@ func translate(source *ir.Func, k *gokernel.Kernel, layout *Layout, fastMath boo
 	if t.err == nil {
 		t.prologue()
 		t.body()
+		t.declareWidths()
 	}
 	return m, t.err
 }
@@ -127,8 +128,12 @@ func (t *translator) instruction(v ir.Value) {
 		t.leaves[v] = []ir.Leaf{{Type: in.Type, Word: uint64(t.length(t.pointerOf(args[0]).variable))}}
 	case op.IsAtomic():
 		t.leaves[v] = t.atomicAccess(in, args)
+	case t.source.InvolvesSubgroup(v):
+		t.leaves[v] = t.inSubgroup(in, args)
+	case op == ir.OpForeign && gokernel.IsCarried(t.source, v):
+		t.leaves[v] = t.carried(in, args)
 	case op == ir.OpBarrier:
-		t.barrier(spv.MemorySemanticsWorkgroupMemory | spv.MemorySemanticsUniformMemory)
+		t.barrier(spv.ScopeWorkgroup, spv.MemorySemanticsWorkgroupMemory|spv.MemorySemanticsUniformMemory)
 	case op == ir.OpCheck:
 		t.check(v)
 	case op == ir.OpAppend:
@@ -142,8 +147,8 @@ func (t *translator) instruction(v ir.Value) {
 	}
 }
 
-func (t *translator) barrier(memory spv.MemorySemantics) {
-	scope := t.word(uint32(spv.ScopeWorkgroup))
+func (t *translator) barrier(among spv.Scope, memory spv.MemorySemantics) {
+	scope := t.word(uint32(among))
 	t.Emit(ir.OpBarrier, ir.Void, scope, scope, t.word(uint32(spv.MemorySemanticsAcquireRelease|memory)))
 }
 
@@ -248,10 +253,10 @@ func (t *translator) scalar(v ir.Value) ir.Value {
 // A narrow integer has zeros above it, whatever its sign.
 func widened(t ir.Type) ir.Type {
 	switch {
-	case t == ir.Bool || t == ir.F32:
+	case t == ir.Bool || t == ir.F32 || t == ir.F64:
 		return t
-	case t.IsInt() && t.Bits() <= 32:
-		return ir.U32
+	case t.IsInt():
+		return ir.IntType(max(t.Bits(), 32), false)
 	}
 	return ir.Void
 }

@@ -21,9 +21,10 @@ const (
 type variable struct {
 	storage spv.StorageClass
 	global  ir.Global
-	local   ir.Value // if it is no global
-	word    ir.Type  // F32 if it holds nothing else, for the sake of reflection; otherwise U32
-	words   uint32   // unless it is a buffer
+	local   ir.Value  // if it is no global
+	word    ir.Type   // F32 if it holds nothing else, for the sake of reflection; U64 if it is not packed and has a 64-bit scalar; otherwise U32
+	pairs   *variable // a buffer as 64-bit words, once an atomic needs that
+	words   uint32    // unless it is a buffer
 	inRows  bool
 	written bool
 	place   Place    // of a parameter
@@ -43,15 +44,18 @@ type variables struct {
 	pushCopy  *variable // of the uniforms, if an index into them is computed
 	status    *variable
 	builtIns  map[spv.BuiltIn]*variable
+
+	floatAtomics bool // they are done on integers, so no word may be a float
 }
 
 func (t *translator) declareVariables() {
 	m := t.source.Module
 	t.globals, t.builtIns = make([]*variable, m.NumGlobals()), map[spv.BuiltIn]*variable{}
+	t.surveyAtomics()
 	for i, p := range t.kernel.Params {
 		if place := t.layout.Params[i]; p.Role.IsBinding() {
 			word := ir.U32
-			if !p.Role.IsReduction() && holdsOnlyFloats(p.Type) {
+			if !p.Role.IsReduction() && holdsOnlyFloats(p.Type) && !t.floatAtomics {
 				word = ir.F32
 			}
 			t.bindings = append(t.bindings, t.declareBuffer(p.Name, place.Binding, word))
@@ -95,7 +99,7 @@ func (t *translator) block(members ...ir.Member) ir.Type {
 }
 
 func (t *translator) declareBuffer(name string, binding int, word ir.Type) *variable {
-	words := t.Module.AddType(ir.TypeInfo{Kind: ir.KindRuntimeArray, Elem: word, Stride: 4})
+	words := t.Module.AddType(ir.TypeInfo{Kind: ir.KindRuntimeArray, Elem: word, Stride: uint32(word.Bits() / 8)})
 	return t.newGlobal(&variable{storage: spv.StorageClassStorageBuffer, word: word}, name, t.block(ir.Member{Type: words, HasOffset: true}),
 		decoration(spv.DecorationDescriptorSet, 0), decoration(spv.DecorationBinding, uint32(binding)))
 }
@@ -159,7 +163,7 @@ func (t *translator) declareGlobal(storage spv.StorageClass, info *ir.GlobalInfo
 	case spv.StorageClassWorkgroup:
 		v, of := t.newArray(storage, t.source.Module.Elem(info.Type))
 		t.shared = append(t.shared, t.newGlobal(v, info.Name, of))
-		t.layout.SharedBytes += 4 * int(v.words)
+		t.layout.SharedBytes += int(v.word.Bits()/8) * int(v.words)
 		return v
 	case spv.StorageClassPrivate:
 		v, of := t.newArray(storage, t.source.Module.Elem(info.Type))
@@ -177,7 +181,10 @@ func (t *translator) newArray(storage spv.StorageClass, holds ir.Type) (*variabl
 		t.fail("a variable has more than %d scalars", maxVariableWords)
 	} else if m.Leaves(holds) > 0 {
 		v.words = uint32(m.Leaves(holds))
-		if !slices.ContainsFunc(m.AppendLeafTypes(nil, holds), func(leaf ir.Type) bool { return leaf != ir.F32 }) {
+		switch leaves := m.AppendLeafTypes(nil, holds); {
+		case slices.ContainsFunc(leaves, func(leaf ir.Type) bool { return leaf.Bits() == 64 }):
+			v.word = ir.U64
+		case !t.floatAtomics && !slices.ContainsFunc(leaves, func(leaf ir.Type) bool { return leaf != ir.F32 }):
 			v.word = ir.F32
 		}
 	}
@@ -211,7 +218,11 @@ func (t *translator) newLocal(v *variable, of ir.Type) *variable {
 func (t *translator) builtIn(which spv.BuiltIn) *variable {
 	if t.builtIns[which] == nil {
 		v := &variable{storage: spv.StorageClassInput, word: ir.U32, words: 3}
-		if which == spv.BuiltInLocalInvocationIndex {
+		switch which {
+		case spv.BuiltInSubgroupSize, spv.BuiltInSubgroupLocalInvocationId, spv.BuiltInSubgroupId, spv.BuiltInNumSubgroups:
+			t.need(spv.CapabilityGroupNonUniform)
+			fallthrough
+		case spv.BuiltInLocalInvocationIndex:
 			v.words = 1
 		}
 		t.builtIns[which] = t.newGlobal(v, "", t.Module.Vector(ir.U32, int(v.words)), decoration(spv.DecorationBuiltIn, uint32(which)))
@@ -307,6 +318,6 @@ func (t *translator) clearShared() {
 		})
 	}
 	if len(t.shared) > 0 {
-		t.barrier(spv.MemorySemanticsWorkgroupMemory)
+		t.barrier(spv.ScopeWorkgroup, spv.MemorySemanticsWorkgroupMemory)
 	}
 }

@@ -1,9 +1,9 @@
 // Package vulkanize turns a Go kernel into SPIR-V that any Vulkan 1.1 device
-// takes, with no capability beyond Shader and no relaxed layout.
+// takes, with no relaxed layout. Only 64-bit numbers and subgroups need a capability beyond Shader.
 //
 // The kernel is inlined and rid of the checks that cannot fail, and then written
 // anew as scalars, by the definitions in the op table. Every integer becomes 32
-// bits wide and every variable an array of words, so Go's layouts need no
+// or 64 bits wide and every variable an array of words, so Go's layouts need no
 // counterpart in std430. Where SPIR-V leaves a result undefined, the new code
 // spells out weft's answer. Only then may the optimizer treat it as a shader.
 //
