@@ -23,8 +23,14 @@ const (
 
 var scalarRegs = []x86.Reg{x86.RBX, x86.RSI, x86.RDI, x86.RBP, x86.R8, x86.R9, x86.R10, x86.R11, x86.R12}
 
-// Registers lists what the allocator may use.
-func (Target) Registers() (r [mir.NumClasses]regalloc.Registers) {
+// String names the target.
+func (Target) String() string { return "AVX2" }
+
+// VectorRegisters is the number of registers that one vector takes.
+func (Target) VectorRegisters() int { return 1 }
+
+// Prepare has nothing to change. It lists what the allocator may use.
+func (Target) Prepare(*mir.Func) (r [mir.NumClasses]regalloc.Registers) {
 	r[mir.Scalar].Scratch, r[mir.Vector].Scratch = regalloc.Reg(x86.RAX), regalloc.Reg(spareVec)
 	for _, reg := range scalarRegs {
 		r[mir.Scalar].Free = append(r[mir.Scalar].Free, regalloc.Reg(reg))

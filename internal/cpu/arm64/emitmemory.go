@@ -97,9 +97,10 @@ func (e *emitter) access(v mir.Value, in mir.Inst, args []mir.Value) {
 	case mir.Clear:
 		e.clear(e.reg(args[0]), in.Imm, in.Aux)
 	case mir.Fence:
-		if in.Aux == mir.FenceLoads {
+		switch in.Aux {
+		case mir.FenceLoads:
 			e.LoadFence()
-		} else if in.Aux == mir.FenceAll {
+		case mir.FenceAll:
 			e.Fence()
 		}
 	default:

@@ -10,11 +10,11 @@ import (
 	"slices"
 )
 
-// Reg is a general register, and VReg a vector register.
-type (
-	Reg  uint8
-	VReg uint8
-)
+// Reg is a general register.
+type Reg uint8
+
+// VReg is a vector register.
+type VReg uint8
 
 // Zero reads as zero and drops what is written to it. It is not valid as an address,
 // or in [Assembler.AddImm], where the same number means the stack pointer.
