@@ -325,6 +325,16 @@ func TestCostlySidesOfChoices(t *testing.T) {
 	holdToPlain(t, p, jobs...)
 }
 
+func TestRowsOfEachLength(t *testing.T) {
+	listing, code := "effect test\nattribute a 4 output\n", "update:\nbuiltin r0, emitter_time\n"
+	for i := range 7 {
+		listing += fmt.Sprintf("parameter p%d 1 2 3\n", i)
+		code += fmt.Sprintf("parameter.3 r4, p%d\nsub.3 r0, r4, r0\n", i)
+		p := vmtest.Assemble(t, listing+code+"store.4 a, r0")
+		holdToPlain(t, p, vmtest.New(0).Job(&p.Declarations, 2100, true))
+	}
+}
+
 func TestRunnersShareAPoolAndAllocateNothing(t *testing.T) {
 	p := vmtest.Assemble(t, branchy)
 	executors := vmtest.Executors(t, p)

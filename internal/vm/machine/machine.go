@@ -98,13 +98,8 @@ const (
 	// maxRun keeps a dispatch within the back end's limits on buffers.
 	maxRun = 1 << 28
 	// stagedRun is how many particles with emitters of their own run at a time.
-	stagedRun   = 2048
-	windowWords = 4
+	stagedRun = 2048
 )
-
-// window is some neighbouring words of a particle's row. Copying those in Go, for the
-// kernel to transpose, is faster than a gather for each word.
-type window = [windowWords]float32
 
 type runner struct {
 	*executor
@@ -174,28 +169,6 @@ func (r *runner) data(v *version, b buffer, job *vm.Job, from, to int) []byte {
 		return bytesOf(staged)
 	default:
 		return job.Killed[from:to]
-	}
-}
-
-// stage fills staged with the windows of each emitter. Inlined, its loop would lose its registers.
-//
-//go:noinline
-func stage(staged []window, windows []uintptr, rows []float32, rowWords int, emitters []uint32) {
-	first, count, rowBytes := unsafe.Pointer(unsafe.SliceData(rows)), uintptr(len(rows)/rowWords), 4*uintptr(rowWords)
-	at := 0
-	for _, emitter := range emitters {
-		if uintptr(emitter) >= count {
-			for range windows {
-				staged[at] = window{}
-				at++
-			}
-			continue
-		}
-		row := unsafe.Add(first, uintptr(emitter)*rowBytes)
-		for _, start := range windows {
-			staged[at] = *(*window)(unsafe.Add(row, start))
-			at++
-		}
 	}
 }
 
