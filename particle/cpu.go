@@ -92,8 +92,8 @@ func (e *cpuEngine) release(pools []cpuPool) {
 	clear(e.tasks[:cap(e.tasks)])
 }
 
-func (*cpuEngine) fetch(*family) error { return nil }
-func (*cpuEngine) close()              {}
+func (*cpuEngine) fetch(*Pool, part) error { return nil }
+func (*cpuEngine) close()                  {}
 
 func (e *cpuEngine) step(families []*family, seconds float32) error {
 	e.tasks = e.tasks[:0]

@@ -6,7 +6,8 @@
 // updates and removes particles, and [Pool.Attribute] then gives them as slices to draw.
 //
 // The same calls with the same seed give the same particles in the same order, to the bit,
-// on any number of threads, and as machine code or in portable Go.
+// on any number of threads, and as machine code or in portable Go. With [Options.Device] they stay
+// on a GPU, where random numbers are still the same and floats have Vulkan's precision.
 //
 // A system, with its pools and emitters, is for one goroutine at a time. The manual is
 // docs/particles.md in the repository.

@@ -138,9 +138,6 @@ func (f *family) parameter(name string, row uint32) []float32 {
 
 // Len returns how many particles the emitter has, counting those of its sub-emitters.
 func (e *Emitter) Len() int {
-	if e.family != nil {
-		e.family.fetch()
-	}
 	if e.family == nil {
 		return 0
 	}

@@ -18,12 +18,18 @@ type engine interface {
 	attach(f *family) error
 	// detach frees what attach made.
 	detach(f *family)
-	// step runs each of the families once. Their batches and their pools' rows are ready.
+	// step runs each of the families once. Their batches and their pools' rows are ready. It leaves
+	// all counts up to date: the live, the unborn and the dropped of each pool, and the population.
 	step(families []*family, seconds float32) error
-	// fetch brings the host's view of a family up to date: the particles and the dropped of its pools, and its population.
-	fetch(f *family) error
+	// fetch brings a part of the host's view of a pool's particles up to date.
+	fetch(p *Pool, what part) error
 	close()
 }
+
+// part is some columns of attributes, or one of the values below.
+type part struct{ first, width int }
+
+var ages, ids, everything = part{first: -1}, part{first: -2}, part{first: -3}
 
 // batch is the particles that one emitter spawns in one step.
 type batch struct {

@@ -100,13 +100,6 @@ func (f *family) remove() {
 	}
 }
 
-// fetch comes before any look at the particles. Its error comes out of the next Advance.
-func (f *family) fetch() {
-	if s := f.system; s.err == nil {
-		s.err = s.engine.fetch(f)
-	}
-}
-
 // prepare does the emitters' part of a step, which is one of some that are left in this frame.
 func (f *family) prepare(seconds float32, stepsLeft int) {
 	f.steps++

@@ -71,9 +71,12 @@ func (p *Pool) Name() string { return p.effect.Program.Name }
 func (p *Pool) Look() fx.Look { return p.effect.Look }
 
 // Len returns the number of live particles.
-func (p *Pool) Len() int {
-	if p.family != nil {
-		p.family.fetch()
+func (p *Pool) Len() int { return p.live }
+
+// fetch comes before any look at the particles, and returns how many there are. Its error comes out of the next Advance.
+func (p *Pool) fetch(what part) int {
+	if f := p.family; f != nil && f.system.err == nil {
+		f.system.err = f.system.engine.fetch(p, what)
 	}
 	return p.live
 }
@@ -82,20 +85,17 @@ func (p *Pool) Len() int {
 func (p *Pool) Cap() int { return len(p.age) }
 
 // Dropped counts the particles that were not spawned because the pool was full.
-func (p *Pool) Dropped() uint64 {
-	p.Len()
-	return p.dropped
-}
+func (p *Pool) Dropped() uint64 { return p.dropped }
 
 // Attribute returns a slice for each lane of an exported attribute, such as x, y and z, with a number for each
 // live particle. It returns nil if there is no such attribute. The slices are the pool's own memory: they
-// are only to be read, and last until the next step or swap.
+// are only to be read, and last until the next step or swap. From a GPU, the first call after a step copies them.
 func (p *Pool) Attribute(name string) [][]float32 {
 	first, width := p.find(name)
 	if width == 0 {
 		return nil
 	}
-	live := p.Len()
+	live := p.fetch(part{first, width})
 	for i := first; i < first+width; i++ {
 		p.views[i] = p.columns[i][:live:live]
 	}
@@ -111,12 +111,16 @@ func (p *Pool) find(name string) (first, width int) {
 	return 0, 0
 }
 
+func (p *Pool) errNoAttribute(name string) error {
+	return fmt.Errorf("effect %s has no exported attribute %q", p.Name(), strings.Clone(name))
+}
+
 // Ages returns the age of each live particle in seconds, on the terms of [Pool.Attribute].
-func (p *Pool) Ages() []float32 { return slices.Clip(p.age[:p.Len()]) }
+func (p *Pool) Ages() []float32 { return slices.Clip(p.age[:p.fetch(ages)]) }
 
 // IDs returns a number that stays with each live particle, on the terms of [Pool.Attribute].
 // Those from one emitter differ, and others nearly always do.
-func (p *Pool) IDs() []uint32 { return slices.Clip(p.id[:p.Len()]) }
+func (p *Pool) IDs() []uint32 { return slices.Clip(p.id[:p.fetch(ids)]) }
 
 // AppendVertices appends a record for each live particle, with the lanes of the named attributes
 // one after another, as a vertex buffer has them. It allocates only if dst lacks room.
@@ -125,7 +129,12 @@ func (p *Pool) AppendVertices(dst []float32, attributes ...string) ([]float32, e
 	for _, name := range attributes {
 		_, width := p.find(name)
 		if stride += width; width == 0 {
-			return dst, fmt.Errorf("effect %s has no exported attribute %q", p.Name(), strings.Clone(name))
+			return dst, p.errNoAttribute(name)
+		}
+	}
+	for _, name := range attributes {
+		if p.Attribute(name); p.family != nil && p.family.system.err != nil {
+			return dst, p.family.system.err
 		}
 	}
 	at, words := len(dst), p.Len()*stride

@@ -19,8 +19,10 @@ func (p *Pool) Swap(effect *Effect) error {
 	if err != nil {
 		return err
 	}
-	if f.fetch(); f.system.err != nil {
-		return f.system.err
+	for _, pool := range f.pools {
+		if pool.fetch(everything); f.system.err != nil {
+			return f.system.err
+		}
 	}
 	// The engine sees the new pools first as another family, since it may refuse them.
 	next := *f

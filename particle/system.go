@@ -10,6 +10,8 @@ import (
 	"iter"
 	"math"
 	"runtime"
+
+	"github.com/weft/weft"
 )
 
 // Executor is what runs the programs of effects.
@@ -30,6 +32,9 @@ type Options struct {
 	// Threads is the most that a step uses; 0 means all.
 	Threads  int
 	Executor Executor
+	// Device, if it is a *vulkan.Device, keeps the particles and interprets their bytecode. Executor
+	// then has to be Fastest. Nil means weft.CPU. Closing the system leaves the device open.
+	Device weft.Device
 }
 
 // System is the effects that are alive together.
@@ -56,7 +61,17 @@ func NewSystem(options Options) (*System, error) {
 		return nil, err
 	}
 	options.Threads = cmp.Or(options.Threads, runtime.GOMAXPROCS(0))
-	return &System{options: options, engine: newCPUEngine(options)}, nil
+	if options.Device == nil || options.Device == weft.CPU {
+		return &System{options: options, engine: newCPUEngine(options)}, nil
+	}
+	if options.Executor != Fastest {
+		return nil, fmt.Errorf("an executor was chosen for the CPU, and the device is %s: leave one of them out", options.Device)
+	}
+	engine, err := newGPUEngine(options.Device, options.Seed)
+	if err != nil {
+		return nil, err
+	}
+	return &System{options: options, engine: engine}, nil
 }
 
 func checkSeconds(what string, seconds float32) error {

@@ -1,0 +1,292 @@
+package gpu
+
+// The interpreter beside the portable executor.
+
+import (
+	"flag"
+	"fmt"
+	"math"
+	"slices"
+	"testing"
+
+	"github.com/weft/weft/internal/device"
+	"github.com/weft/weft/internal/fxfile"
+	"github.com/weft/weft/internal/vm"
+	"github.com/weft/weft/internal/vm/compile"
+	"github.com/weft/weft/internal/vm/gpu/kernel"
+	"github.com/weft/weft/internal/vm/portable"
+	"github.com/weft/weft/internal/vm/vmtest"
+	"github.com/weft/weft/internal/vulkantest"
+)
+
+var seeds = flag.Uint64("seeds", 25, "how many random programs of each kind to try")
+
+// tolerance is what docs/particles.md states for one instruction: absolute up to 1, and relative from there on.
+const tolerance = 1.0 / 1024
+
+func finite(x float32) bool { return math.Abs(float64(x)) <= math.MaxFloat32 }
+
+func difference(want, got float32) float64 {
+	if !finite(want) || want == got { // Vulkan promises nothing of the first
+		return 0
+	}
+	if !finite(got) {
+		return math.Inf(1)
+	}
+	return math.Abs(float64(want)-float64(got)) / max(math.Abs(float64(want)), 1)
+}
+
+func near(want, got float32) bool { return difference(want, got) <= tolerance }
+
+// equal leaves out the sign of zero and denormals, as Vulkan does.
+func equal(want, got float32) bool { return difference(want, got) < 0x1p-126 }
+
+// exactOps are those that Vulkan rounds correctly, or that are made of such.
+var exactOps = []vm.Op{
+	vm.OpMove, vm.OpNoise, vm.OpCurve, vm.OpAdd, vm.OpSub, vm.OpMul, vm.OpScale, vm.OpNeg, vm.OpAbs, vm.OpFloor, vm.OpCeil, vm.OpTrunc, vm.OpRound,
+	vm.OpFract, vm.OpMin, vm.OpMax, vm.OpClamp, vm.OpMix, vm.OpStep, vm.OpLess, vm.OpLessEqual, vm.OpEqual, vm.OpNotEqual, vm.OpSelect,
+	vm.OpDot, vm.OpSum, vm.OpLeast, vm.OpGreatest, vm.OpAny, vm.OpAll,
+}
+
+// executor runs one function by itself on a pool between two others, which have to stay zero.
+type executor struct {
+	*testing.T
+	*Machine
+	program *vm.Program
+}
+
+func (e executor) NewRunner() vm.Runner { return e }
+func (executor) Close()                 {}
+
+func (e executor) Run(f vm.Function, job *vm.Job) {
+	n, effect := job.To-job.From, &fxfile.Effect{Program: e.program}
+	family := must(e.Add([]*fxfile.Effect{effect, effect, effect}, []int{1, n, 1}))
+	defer e.Remove(family)
+	family.Step, family.Population = job.Step, make([]int32, len(job.Rows)/e.program.RowWords())
+	for i := range family.Pools {
+		family.Pools[i].Rows = job.Rows
+	}
+	pool, emitters := &family.Pools[1], make([]uint32, n)
+	if job.Emitter != nil {
+		copy(emitters, job.Emitter[job.From:])
+	}
+	outputs := []Column{{kernel.AgeColumn, Bytes(job.Age[job.From:job.To])}}
+	for i, column := range job.Columns {
+		outputs = append(outputs, Column{kernel.AttributesColumn + i, Bytes(column[job.From:job.To])})
+	}
+	id, row := kernel.IDColumn, kernel.RowColumn
+	if pool.Live = n; f == vm.Spawn {
+		pool.Live, pool.Unborn, id, row = 0, n, kernel.UnbornIDColumn, kernel.UnbornRowColumn
+	}
+	inputs := append(slices.Clone(outputs), Column{id, Bytes(job.ID[job.From:job.To])}, Column{row, Bytes(emitters)})
+	for i, column := range &job.Birth {
+		inputs = append(inputs, Column{kernel.BirthColumn + i, Bytes(column)})
+	}
+	check(e, e.Upload(pool, inputs))
+
+	before := e.words(family)
+	e.describe([]*Family{family}, job.Seed)
+	check(e, e.run([]stage{{interpret, kernel.Work(f)}}, kernel.Pass{DeltaTime: job.DeltaTime}))
+	check(e, e.Download(pool, outputs))
+	after, l := e.words(family), &pool.layout
+	for i := range n {
+		job.Killed[job.From+i] = uint8(after[int(l.Base+l.Marks)+i/32] >> (i % 32) & 1)
+	}
+	for _, words := range [][]uint32{before, after} {
+		clear(words[l.Base+l.Marks : l.Base+l.Ranks])
+		for column := uint32(kernel.IDColumn); column < l.Columns; column++ {
+			clear(words[l.Base+l.Particles+column*l.Stride:][:n])
+		}
+	}
+	if !slices.Equal(before, after) {
+		e.Error("the code wrote outside the records of its particles")
+	}
+}
+
+func (e executor) words(f *Family) []uint32 {
+	words := make([]uint32, f.region.words)
+	check(e, e.store.Download(e.Context(), []device.Piece{{Offset: f.region.base * wordBytes, Data: Bytes(words)}}))
+	return words
+}
+
+// compare runs a function on both executors.
+func compare(t *testing.T, m *Machine, p *vm.Program, f vm.Function, start vmtest.Result, same func(want, got float32) bool) error {
+	t.Helper()
+	want, got := vmtest.Run(must(portable.New(p)), &p.Declarations, f, start), vmtest.Run(executor{t, m, p}, &p.Declarations, f, start)
+	if err := vmtest.Differ(want, got, same); err != nil {
+		return fmt.Errorf("%s: %w\n%s", f, err, vm.Disassemble([]*vm.Program{p}))
+	}
+	return nil
+}
+
+func generator(seed uint64, ops []vm.Op) *vmtest.Generator {
+	g := vmtest.New(seed)
+	g.Tame, g.Ops = true, ops
+	return g
+}
+
+func startOf(g *vmtest.Generator, d *vm.Declarations, particles int) vmtest.Result {
+	return vmtest.Result{Declarations: d, Job: g.Job(d, particles, g.IntN(2) == 0)}
+}
+
+func TestInterpreter(t *testing.T) {
+	m := must(New(vulkantest.Open(t).Backend().(device.Keeper)))
+	defer m.Close()
+	t.Run("every op", func(t *testing.T) { testEveryOp(t, m) })
+	t.Run("wide ranges", func(t *testing.T) { testWideRanges(t, m) })
+	t.Run("exact programs", func(t *testing.T) { testExactPrograms(t, m) })
+	t.Run("any programs", func(t *testing.T) { testAnyPrograms(t, m) })
+	t.Run("the limits", func(t *testing.T) { testLimits(t, m) })
+}
+
+// testEveryOp goes by the table, so an op that the kernel has no case for fails here.
+func testEveryOp(t *testing.T, m *Machine) {
+	t.Helper()
+	const slots = 12 // that the generator uses
+	whole := vm.SwizzleOf(0, 1, 2, 3)
+	for op := range vm.NumOps {
+		g, worst := generator(uint64(op), nil), 0.0
+		p := &vm.Program{Declarations: g.Declarations(), Constants: []float32{1, 2, 3, 5, 8, 13}}
+		first := len(p.Attributes)
+		for i := range slots / 4 {
+			p.Attributes = append(p.Attributes, vm.Attribute{Name: fmt.Sprint("slots", i), Width: 4, Output: true})
+		}
+		for range 3 {
+			var code vm.Code
+			for i := range uint16(slots / 4) {
+				attribute := vm.Operand{Index: uint16(first) + i, Swizzle: whole}
+				code = slices.Insert(code, 0, vm.Instruction{Op: vm.OpLoad, Width: 4, Dest: 4 * i, Sources: [3]vm.Operand{attribute}})
+				code = append(code, vm.Instruction{Op: vm.OpStore, Width: 4, Sources: [3]vm.Operand{attribute, {Index: 4 * i, Swizzle: whole}}})
+			}
+			p.Code[vm.Update] = slices.Insert(code, slots/4, g.Instruction(p, op))
+			check(t, compare(t, m, p, vm.Update, startOf(g, &p.Declarations, 100), func(want, got float32) bool {
+				if op < vm.OpNoise || slices.Contains(exactOps, op) {
+					return equal(want, got)
+				}
+				worst = max(worst, difference(want, got))
+				return near(want, got)
+			}))
+		}
+		if worst > 0 {
+			t.Logf("%s differs by %.2g", op, worst)
+		}
+	}
+}
+
+// testWideRanges tries what an effect that has run for hours computes, and the edges of domains.
+func testWideRanges(t *testing.T, m *Machine) {
+	t.Helper()
+	var values []float32
+	for _, x := range []float32{0, 1e-6, 0.01, 0.5, 0.999, 1, 1.001, 2, 3, 10, 50, 80, 100, 1000.25, 86400.5, 400000} {
+		values = append(values, x, -x)
+	}
+	for op := vm.OpSin; op < vm.NumOps; op++ {
+		operands := "r0"
+		if len(op.Info().Sources) == 2 {
+			operands += ", r1"
+		}
+		p := vmtest.Assemble(t, fmt.Sprintf("effect e\nattribute v 3 output\nspawn:\nupdate:\nload.2 r0, v.xy\n%s r0, %s\nstore v.z, r0\n", op, operands))
+		start := startOf(generator(1, nil), &p.Declarations, len(values)*len(values))
+		for i := range start.To - start.From {
+			start.Columns[0][start.From+i], start.Columns[1][start.From+i] = values[i%len(values)], values[i/len(values)]
+		}
+		want, got := vmtest.Run(must(portable.New(p)), &p.Declarations, vm.Update, start), vmtest.Run(executor{t, m, p}, &p.Declarations, vm.Update, start)
+		for i, wrong := start.From, 0; i < start.To && wrong < 4; i++ {
+			if op == vm.OpPow && math.Abs(float64(start.Columns[1][i])) > 1001 { // the exponent magnifies the error of a logarithm
+				continue
+			}
+			if !near(want.Columns[2][i], got.Columns[2][i]) {
+				t.Errorf("%s of %v, %v is %v, want %v", op, start.Columns[0][i], start.Columns[1][i], got.Columns[2][i], want.Columns[2][i])
+				wrong++
+			}
+		}
+	}
+}
+
+// programs returns random bytecode and a random source, each optimized and not, with a job that suits them.
+func programs(g *vmtest.Generator, visit func(p *vm.Program, f vm.Function, start vmtest.Result)) {
+	assembled, source := g.Program(8+g.IntN(50)), g.Source(4+g.IntN(10))
+	for _, pair := range [][2]*vm.Program{
+		{assembled, must(compile.Optimize(assembled, compile.Options{}))},
+		{must(compile.Source(source, compile.Options{Direct: true})), must(compile.Source(source, compile.Options{}))},
+	} {
+		start := startOf(g, &pair[0].Declarations, 1+g.IntN(150))
+		for _, p := range pair {
+			for f := range vm.NumFunctions {
+				visit(p, f, start)
+			}
+		}
+	}
+}
+
+// These draw random numbers too, which have to be the same to the bit.
+func testExactPrograms(t *testing.T, m *Machine) {
+	t.Helper()
+	for seed := range *seeds {
+		programs(generator(seed, exactOps), func(p *vm.Program, f vm.Function, start vmtest.Result) {
+			same := equal
+			if slices.ContainsFunc(p.Code[f], func(in vm.Instruction) bool { return in.Op > vm.OpNoise && !slices.Contains(exactOps, in.Op) }) {
+				same = near // the optimizer has fused, or the source divides integers
+			}
+			if err := compare(t, m, p, f, start, same); err != nil {
+				t.Fatalf("seed %d, %v", seed, err)
+			}
+		})
+	}
+}
+
+// A random program may round, compare or take a root of what differs in its last bit, or go on from a NaN. So a few results may be anything.
+func testAnyPrograms(t *testing.T, m *Machine) {
+	t.Helper()
+	var results, apart int
+	for seed := range *seeds {
+		programs(generator(seed, nil), func(p *vm.Program, f vm.Function, start vmtest.Result) {
+			// What is left to go wrong is the kills.
+			if compare(t, m, p, f, start, func(want, got float32) bool {
+				if results++; !near(want, got) {
+					apart++
+				}
+				return true
+			}) != nil {
+				apart += start.To - start.From
+			}
+		})
+	}
+	if t.Logf("%d of %d results are beyond the tolerance", apart, results); apart*500 > results {
+		t.Error("that is more than one in 500")
+	}
+}
+
+// testLimits has the most instructions, slots, attributes, constants and keys that a program may.
+func testLimits(t *testing.T, m *Machine) {
+	t.Helper()
+	g, whole := generator(1, nil), vm.SwizzleOf(0, 1, 2, 3)
+	p := &vm.Program{Declarations: vm.Declarations{Name: "largest"}}
+	for range vm.MaxConstants {
+		p.Constants = append(p.Constants, g.Float())
+	}
+	for i := range vm.MaxAttributes {
+		curve := vm.Curve{Name: fmt.Sprint("c", i), Width: 4}
+		for key := range vm.MaxKeys {
+			curve.Keys = append(curve.Keys, vm.Key{Time: float32(key/2+key/3-13) / 4, Value: [4]float32{g.Float(), g.Float(), g.Float(), g.Float()}})
+		}
+		p.Attributes, p.Curves = append(p.Attributes, vm.Attribute{Name: fmt.Sprint("a", i), Width: 4, Output: true}), append(p.Curves, curve)
+	}
+	var code vm.Code
+	for i := range uint16(vm.MaxInstructions / 4) {
+		named, slot := vm.Operand{Index: i % vm.MaxAttributes, Swizzle: whole}, vm.Operand{Index: 4 * i % vm.MaxSlots, Swizzle: whole}
+		other := vm.Operand{Index: (slot.Index + 4) % vm.MaxSlots, Swizzle: whole}
+		input := vm.Instruction{Op: vm.OpConstant, Width: 4, Dest: other.Index, Sources: [3]vm.Operand{{Index: 16*i + 12, Swizzle: whole}}}
+		if i%2 == 0 {
+			input.Op, input.Sources[0].Index = vm.OpRandom, 64*i+60
+		}
+		code = append(code, input,
+			vm.Instruction{Op: vm.OpAdd, Width: 4, Dest: slot.Index, Sources: [3]vm.Operand{slot, other}},
+			vm.Instruction{Op: vm.OpCurve, Width: 4, Dest: slot.Index, Sources: [3]vm.Operand{named, {Index: slot.Index}}},
+			vm.Instruction{Op: vm.OpStore, Width: 4, Sources: [3]vm.Operand{named, slot}})
+	}
+	p.Code[vm.Spawn] = code
+	if compare(t, m, p, vm.Spawn, startOf(g, &p.Declarations, 9), equal) != nil {
+		t.Error("the results differ")
+	}
+}

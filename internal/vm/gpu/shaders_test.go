@@ -1,0 +1,83 @@
+package gpu
+
+import (
+	"flag"
+	"fmt"
+	"os"
+	"strings"
+	"testing"
+	"unsafe"
+
+	"github.com/weft/weft/internal/gofront"
+	"github.com/weft/weft/internal/spirv/spirvtest"
+	"github.com/weft/weft/internal/vm"
+	"github.com/weft/weft/internal/vm/gpu/kernel"
+	"github.com/weft/weft/internal/vulkanize"
+)
+
+var update = flag.Bool("update", false, "compile the kernels, and write their SPIR-V")
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func check(tb testing.TB, err error) {
+	tb.Helper()
+	if err != nil {
+		tb.Fatal(err)
+	}
+}
+
+// As with weft gen, it is their source that makes the shaders stale, and not a change to the compiler.
+func TestShadersAreFresh(t *testing.T) {
+	const sumFile = "shaders/source.sum"
+	source := must(gofront.FromFS(os.DirFS("../../.."), "internal/vm/gpu/kernel"))
+	sum := fmt.Sprintf("%x\n", must(gofront.Digest(source)))
+	if *update {
+		generate(t, source)
+		check(t, os.WriteFile(sumFile, []byte(sum), 0o666))
+	}
+	if strings.TrimSpace(string(must(os.ReadFile(sumFile)))) != strings.TrimSpace(sum) {
+		t.Error("the kernels, or code that they reach, have changed: run go generate ./internal/vm/gpu")
+	}
+}
+
+func generate(t *testing.T, source *gofront.Source) {
+	t.Helper()
+	module := must(gofront.Compile(source)).Module
+	index := map[string]int{}
+	for i, k := range module.Kernels {
+		index[k.Name] = i
+	}
+	for s := range numShaders {
+		i := index[shaderNames[s]]
+		code, layout, err := vulkanize.Kernel(module, i, vulkanize.Options{Check: true})
+		check(t, err)
+		slices := len(signatures[s])
+		if module.Kernels[i].Size != [3]uint32{kernel.GroupSize, 1, 1} || layout.StatusBinding != slices || layout.StatusBytes != int(unsafe.Sizeof(status{})) ||
+			layout.ArgumentBytes != int(unsafe.Offsetof(arguments{}.lengths))+wordBytes*slices {
+			t.Fatalf("%s is not laid out as the host expects: %+v", shaderNames[s], layout)
+		}
+		check(t, os.WriteFile(s.path(), code, 0o666))
+	}
+}
+
+func TestShadersAreValid(t *testing.T) {
+	for s := range numShaders {
+		spirvtest.Validate(t, must(shaders.ReadFile(s.path())))
+	}
+}
+
+func TestKernelsHaveTheWordsOfTheTable(t *testing.T) {
+	for builtIn, word := range map[vm.BuiltIn]int{
+		vm.ShapePoint: kernel.ShapePointWord, vm.ShapeDirection: kernel.ShapeDirectionWord, vm.Inherited: kernel.InheritedWord,
+		vm.EmitterPosition: kernel.EmitterPositionWord, vm.EmitterOrientation: kernel.EmitterOrientationWord,
+	} {
+		if info := builtIn.Info(); info.Word != word {
+			t.Errorf("%s is at word %d, and the kernels have %d", info.Name, info.Word, word)
+		}
+	}
+}
