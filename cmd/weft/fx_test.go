@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"fmt"
 	"image"
 	"image/gif"
 	"image/png"
@@ -10,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/weft/weft/internal/fxfile"
+	"github.com/weft/weft/internal/vulkantest"
 )
 
 // dot is one red sprite that hides a green one behind it, and moves to the right.
@@ -102,6 +104,18 @@ func TestFxRenderDrawsFromBackToFront(t *testing.T) {
 	for i, frame := range animation.Image {
 		wantDot(frame, 50+10*i)
 	}
+}
+
+func TestFxRendersOnVulkan(t *testing.T) {
+	device := fmt.Sprint(" --device vulkan:", vulkantest.Open(t).Info().Index)
+	inEffectScratch(t)
+	const render = "fx render dot.go --size 80x40 --set Speed=2 --fps 2 --seconds 1.5"
+	succeed(t, render+" -o cpu.gif --device cpu")
+	succeed(t, render+" -o gpu.gif"+device)
+	wantFile(t, "gpu.gif", read(t, "cpu.gif"))
+	fail(t, render+" -o out.gif --device vulkan:absent", exitFailed, "absent")
+	fail(t, render+" -o out.gif --device interp", exitUsage, "cpu or vulkan")
+	fail(t, render+" -o out.gif --executor portable"+device, exitUsage, "--executor is for the CPU")
 }
 
 func TestFxRefuses(t *testing.T) {

@@ -48,6 +48,7 @@ func fxRenderCommand() *cobra.Command {
 	flags.Uint32Var(&r.System.Seed, "seed", 0, "the seed `N` of the random numbers")
 	flags.Func("set", "give a parameter a value, as `NAME=X[,Y...]`", r.setParam)
 	flags.Func("executor", "run it as `machine|portable` code (default: machine code where possible)", r.setExecutor)
+	flags.Func("device", "run on `cpu|vulkan` (default cpu); vulkan:N or vulkan:NAME picks one that weft devices lists", r.setEffectDevice)
 	return r.bind(cmd, func(ctx context.Context, path string) ([]byte, error) {
 		r.startGiven = flags.Changed("at")
 		return r.render(ctx, path)
@@ -87,6 +88,13 @@ func (r *effectRenderer) setExecutor(name string) error {
 	return nil
 }
 
+func (r *effectRenderer) setEffectDevice(text string) error {
+	if text == "interp" || r.setDevice(text) != nil {
+		return errors.New("it has to be cpu or vulkan")
+	}
+	return nil
+}
+
 func (r *effectRenderer) format() string { return strings.ToLower(filepath.Ext(r.output)) }
 
 func (r *effectRenderer) check() error {
@@ -94,6 +102,8 @@ func (r *effectRenderer) check() error {
 	switch {
 	case r.format() != ".gif" && r.format() != ".png":
 		return errors.New("the output has to be a .gif or a .png file")
+	case r.vulkan != nil && r.System.Executor != particle.Fastest:
+		return errors.New("--executor is for the CPU, and --device names a GPU")
 	case !(r.Start >= 0 && r.Start <= longest):
 		return fmt.Errorf("--at has to be from 0 to %d", longest)
 	case !(r.seconds > 0 && r.seconds <= longest):
@@ -113,6 +123,10 @@ func (r *effectRenderer) render(ctx context.Context, path string) ([]byte, error
 	if err != nil {
 		return nil, err
 	}
+	if err := r.openDevice(); err != nil {
+		return nil, err
+	}
+	r.System.Device = r.Device
 	animated, delay := r.format() == ".gif", int(math.Round(100/float64(r.rate))) // a GIF counts hundredths
 	if r.Frames, r.Interval = 1, float32(delay)/100; animated {
 		r.Frames = max(int(math.Round(float64(r.seconds/r.Interval))), 1)
