@@ -16,6 +16,12 @@ import (
 // takeInOrder takes the values of [Args].
 func (c *call) takeInOrder(values []any) error {
 	g := c.inGo
+	if g != nil && g.hasArrays {
+		var err error
+		if values, err = g.spread(values); err != nil {
+			return err
+		}
+	}
 	switch {
 	case g == nil:
 		return errors.New("a SPIR-V kernel has no order of parameters: use Bind, Push or Set, not Args")

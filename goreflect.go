@@ -10,9 +10,10 @@ import (
 
 // goSignature is what a Go kernel's signature has besides a shader's.
 type goSignature struct {
-	name     string
-	passed   []goParam // in order
-	uniforms goParam   // all of them as one struct
+	name      string
+	passed    []goParam // in order
+	hasArrays bool      // of slices, whose elements are parameters of their own
+	uniforms  goParam   // all of them as one struct
 }
 
 // goParam is a parameter that the caller passes.
@@ -39,7 +40,7 @@ func describeGo(k *gokernel.Kernel) (EntryPoint, signature) {
 			g.passed = append(g.passed, goParam{Param: p, index: len(entry.Bindings)})
 			entry.Bindings = append(entry.Bindings, layouts.binding(p, len(entry.Bindings)))
 		}
-		entry.Params = append(entry.Params, p.Name)
+		entry.Params, g.hasArrays = append(entry.Params, p.Name), g.hasArrays || p.IsElement()
 	}
 	if g.uniforms.Param = (gokernel.Param{Role: gokernel.Uniform, Type: uniforms}); len(uniforms.Fields) > 0 {
 		entry.Push = layouts.of(uniforms)
@@ -77,6 +78,8 @@ func (known goLayouts) of(from *gokernel.Type) *Type {
 	}
 	t := &Type{Size: from.Size, scalars: 1}
 	switch kind := from.Kind; {
+	case from.IsFloat16():
+		t.Kind = KindFloat
 	case kind == gokernel.Struct, kind == gokernel.Array && from.Len == 0:
 		t = known.structure(from)
 	case kind == gokernel.Array:

@@ -7,6 +7,7 @@ import (
 	"math"
 	"reflect"
 
+	"github.com/weft/weft/internal/gokernel"
 	"github.com/weft/weft/internal/ir"
 )
 
@@ -29,6 +30,8 @@ func numberOf(v reflect.Value) number {
 		return number{KindUint, v.Uint()}
 	case v.CanFloat():
 		return number{KindFloat, math.Float64bits(v.Float())}
+	case v.IsValid() && gokernel.IsFloat16(v.Type()):
+		return decode(ir.F16, v.Field(0).Uint())
 	}
 	return number{}
 }
@@ -45,7 +48,7 @@ func appendNumbers(dst []number, v reflect.Value, depth int) []number {
 		for i := range v.Len() {
 			dst = appendNumbers(dst, v.Index(i), depth+1)
 		}
-	case kind == reflect.Struct:
+	case kind == reflect.Struct && !gokernel.IsFloat16(v.Type()):
 		for i := range v.NumField() {
 			if v.Type().Field(i).Name != "_" {
 				dst = appendNumbers(dst, v.Field(i), depth+1)

@@ -57,6 +57,7 @@ var functions = []function{
 
 // Call returns what the function of that name in package lane returns, to the bit.
 // The arguments are of type Float32, except that Clamp takes numbers of any one type.
+// All but the exponentials, logarithms and trigonometric and hyperbolic functions take Float64 too.
 // Given vectors, a function that returns a number works on each component.
 //
 //   - Of one argument: Abs, Sign, Floor, Ceil, Trunc, RoundToEven, Fract, Sqrt,
@@ -80,6 +81,8 @@ func (b *Builder) Call(name string, args ...Value) Value {
 		b.fail("the name is spelled %s", f.name)
 	case len(args) != f.arity:
 		b.fail("the number of arguments is %d, not %d", len(args), f.arity)
+	case args[0].typ == Float64 && f.op.Info().Math != nil:
+		b.fail("it is not defined on float64: convert to float32")
 	case f.op == ir.OpFClamp:
 		return b.apply(true, variants{signed: ir.OpSClamp, unsigned: ir.OpUClamp, float: f.op}, args...)
 	case f.op == ir.OpIsNaN || f.op == ir.OpIsInf:

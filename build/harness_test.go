@@ -14,9 +14,9 @@ import (
 
 type (
 	integer interface {
-		int8 | int16 | int32 | uint8 | uint16 | uint32
+		int8 | int16 | int32 | uint8 | uint16 | uint32 | int64 | uint64
 	}
-	number interface{ integer | float32 }
+	number interface{ integer | float32 | float64 }
 	scalar interface{ number | bool }
 )
 
@@ -27,6 +27,8 @@ func typeOf[T scalar]() build.Type {
 	}
 	return t
 }
+
+func isFloat[T number]() bool { return T(1)/2 != 0 }
 
 // onEachDevice finishes and compiles the kernel, and calls test with each device's version.
 func onEachDevice(t *testing.T, b *build.Builder, test func(k *weft.Kernel)) {
@@ -61,13 +63,13 @@ func same[T scalar](x, y T) bool { return fmt.Sprint(x) == fmt.Sprint(y) }
 // samples returns the values at which operations on T tend to go wrong.
 func samples[T number]() []T {
 	var list []T
-	if typeOf[T]() == build.Float32 {
+	if isFloat[T]() {
 		for _, x := range []float64{0, 1, 0.5, 2.5, 0.1, 7, 200.75, 1e-40, 3e38, math.Inf(1), math.NaN()} {
 			list = append(list, T(x), T(-x))
 		}
 		return list
 	}
-	for _, x := range []int64{0, 1, 2, 7, 8, 15, 16, 31, 32, 40, 127, 128, 256, 32767, 32768, 1<<31 - 1, 1 << 31} {
+	for _, x := range []int64{0, 1, 2, 7, 8, 15, 16, 31, 32, 40, 127, 128, 256, 32767, 32768, 1<<31 - 1, 1 << 31, 1<<32 + 1, math.MaxInt64, math.MinInt64} {
 		list = append(list, T(x), T(-x))
 	}
 	return list

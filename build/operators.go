@@ -144,7 +144,7 @@ func (b *Builder) shift(ok bool, v variants, x, count Value) Value {
 	if !ok || !b.checkOperands(integers, x) || !b.checkInteger("count", count) {
 		return Value{}
 	}
-	count = b.widen(count)
+	count = b.toWord(count)
 	if count.typ == Int32 {
 		gokernel.Check(&b.code, launch.FaultShift, b.emit(ir.OpSLe, Bool, b.integer(Int32, 0), count).id, count.id, 0)
 	}
@@ -193,7 +193,7 @@ func (b *Builder) Ge(x, y Value) Value {
 // Min returns Go's min(x, y): a NaN if either is one, and -0 before 0.
 func (b *Builder) Min(x, y Value) Value {
 	ok := b.begin("Min", x, y)
-	if ok && x.typ == Float32 && y.typ == Float32 {
+	if ok && x.typ.is(floats) && y.typ == x.typ {
 		return b.floatMin(x, y)
 	}
 	return b.apply(ok, variants{signed: ir.OpSMin, unsigned: ir.OpUMin}, x, y)
@@ -202,8 +202,8 @@ func (b *Builder) Min(x, y Value) Value {
 // Max returns Go's max(x, y): a NaN if either is one, and 0 before -0.
 func (b *Builder) Max(x, y Value) Value {
 	ok := b.begin("Max", x, y)
-	if ok && x.typ == Float32 && y.typ == Float32 {
-		return b.emit(ir.OpFNeg, Float32, b.floatMin(b.emit(ir.OpFNeg, Float32, x), b.emit(ir.OpFNeg, Float32, y)))
+	if ok && x.typ.is(floats) && y.typ == x.typ {
+		return b.emit(ir.OpFNeg, x.typ, b.floatMin(b.emit(ir.OpFNeg, x.typ, x), b.emit(ir.OpFNeg, x.typ, y)))
 	}
 	return b.apply(ok, variants{signed: ir.OpSMax, unsigned: ir.OpUMax}, x, y)
 }
@@ -211,9 +211,13 @@ func (b *Builder) Max(x, y Value) Value {
 // floatMin takes the minimum both ways round. The two differ only for a NaN or for
 // both zeros, and then the union of their bits is the NaN or the -0.
 func (b *Builder) floatMin(x, y Value) Value {
-	one := b.emit(ir.OpBitcast, Uint32, b.emit(ir.OpFMin, Float32, x, y))
-	other := b.emit(ir.OpBitcast, Uint32, b.emit(ir.OpFMin, Float32, y, x))
-	return b.emit(ir.OpBitcast, Float32, b.emit(ir.OpOr, Uint32, one, other))
+	bits := Uint32
+	if x.typ == Float64 {
+		bits = Uint64
+	}
+	one := b.emit(ir.OpBitcast, bits, b.emit(ir.OpFMin, x.typ, x, y))
+	other := b.emit(ir.OpBitcast, bits, b.emit(ir.OpFMin, x.typ, y, x))
+	return b.emit(ir.OpBitcast, x.typ, b.emit(ir.OpOr, bits, one, other))
 }
 
 // Select returns yes if cond is true, and otherwise no. Both have been computed.

@@ -45,6 +45,9 @@ func TestOperators(t *testing.T) {
 	t.Run("uint8", testIntegers[uint8])
 	t.Run("uint16", testIntegers[uint16])
 	t.Run("uint32", testIntegers[uint32])
+	t.Run("int64", testIntegers[int64])
+	t.Run("uint64", testIntegers[uint64])
+	t.Run("float64", testNumbers[float64])
 	t.Run("float32", func(t *testing.T) {
 		all := samples[float32]()
 		testNumbers[float32](t)
@@ -91,6 +94,10 @@ func testNumbers[T number](t *testing.T) {
 	testConversion[T, uint16](t)
 	testConversion[T, uint32](t)
 	testConversion[T, float32](t)
+	testConversion[T, float64](t)
+	if !isFloat[T]() {
+		testConversion[T, int64](t)
+	}
 }
 
 func testIntegers[T integer](t *testing.T) {
@@ -105,6 +112,7 @@ func testIntegers[T integer](t *testing.T) {
 	unary(t, "Not", all, (*build.Builder).Not, func(x T) T { return ^x })
 	testShifts[T, int8](t)
 	testShifts[T, uint32](t)
+	testShifts[T, int64](t)
 }
 
 func testShifts[T, Count integer](t *testing.T) {
@@ -122,7 +130,7 @@ func testConversion[From, To number](t *testing.T) {
 	limit, toInteger := limits[typeOf[To]()]
 	unary(t, "Convert", samples[From](), func(b *build.Builder, x build.Value) build.Value { return b.Convert(typeOf[To](), x) }, func(x From) To {
 		switch {
-		case typeOf[From]() != build.Float32 || !toInteger:
+		case !isFloat[From]() || !toInteger:
 			return To(x)
 		case math.IsNaN(float64(x)):
 			return 0
@@ -141,6 +149,24 @@ func TestConstantsReachTheEndsOfTheirTypes(t *testing.T) {
 			if b := build.New("k"); b.Const(typ, x).Type() != 0 || b.Err() == nil {
 				t.Errorf("%v was taken as a constant of type %v", x, typ)
 			}
+		}
+	}
+}
+
+func TestWideConstantsAndCalls(t *testing.T) {
+	unary(t, "ConstBits", []uint64{0}, func(b *build.Builder, _ build.Value) build.Value {
+		return b.Add(b.ConstBits(build.Uint64, 1<<53+1), b.Const(build.Uint64, 0x1.8p63))
+	}, func(uint64) uint64 { return 1<<53 + 1 + 3<<62 })
+	unary(t, "Sqrt", samples[float64](), func(b *build.Builder, x build.Value) build.Value { return b.Call("Sqrt", x) }, math.Sqrt)
+	for name, misuse := range map[string]func(b *build.Builder){
+		"2^63": func(b *build.Builder) { b.Const(build.Int64, 1<<63) },
+		"2^64": func(b *build.Builder) { b.Const(build.Uint64, 1<<64) },
+		"Sin":  func(b *build.Builder) { b.Call("Sin", b.Const(build.Float64, 1)) },
+		"Bool": func(b *build.Builder) { b.ConstBits(build.Bool, 1) },
+	} {
+		b := build.New("k")
+		if misuse(b); b.Err() == nil {
+			t.Errorf("%s was taken", name)
 		}
 	}
 }

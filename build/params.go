@@ -181,7 +181,7 @@ func (b *Builder) Store(buf Buffer, index, x Value) {
 }
 
 func (b *Builder) element(buf Buffer, index Value) ir.Value {
-	index = b.widen(index)
+	index = b.toWord(index)
 	gokernel.CheckIndex(&b.code, index.id, b.length(buf))
 	return b.entry.Element(&b.code, buf.index, index.id)
 }

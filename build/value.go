@@ -27,6 +27,9 @@ const (
 	Vec2
 	Vec3
 	Vec4
+	Int64
+	Uint64
+	Float64
 )
 
 var types = [...]struct {
@@ -42,6 +45,9 @@ var types = [...]struct {
 	Uint16:  {gokernel.Uint16, ir.U16, unsigned},
 	Uint32:  {gokernel.Uint32, ir.U32, unsigned},
 	Float32: {gokernel.Float32, ir.F32, floats},
+	Int64:   {gokernel.Int64, ir.I64, signed},
+	Uint64:  {gokernel.Uint64, ir.U64, unsigned},
+	Float64: {gokernel.Float64, ir.F64, floats},
 	Vec2:    {ir: ir.F32, class: vectors},
 	Vec3:    {ir: ir.F32, class: vectors},
 	Vec4:    {ir: ir.F32, class: vectors},
@@ -123,7 +129,8 @@ func (b *Builder) checkInteger(role string, x Value) bool {
 }
 
 // Const returns a constant. A Float32 is rounded, but must not overflow. An integer
-// type has to hold x exactly, and a Bool is 0 for false or 1 for true.
+// type has to hold x exactly, and a Bool is 0 for false or 1 for true. Past 2^53 a float64 lacks
+// some integers, and [Builder.ConstBits] makes those.
 func (b *Builder) Const(t Type, x float64) Value {
 	if !b.begin("Const") || !b.checkType(t) {
 		return Value{}
@@ -136,18 +143,31 @@ func (b *Builder) Const(t Type, x float64) Value {
 	return b.everywhere(t, b.code.Splat(t.inIR(), bits))
 }
 
+// ConstBits returns the number of type t that has the low bits of x, as Go's conversion of an integer to a narrower one does.
+func (b *Builder) ConstBits(t Type, x uint64) Value {
+	if !b.begin("ConstBits") || !b.checkType(t) || !b.checkOperands(numbers, Value{typ: t}) {
+		return Value{}
+	}
+	return b.integer(t, x&t.inIR().Mask())
+}
+
 func constantBits(t Type, x float64) (bits uint64, fits bool) {
-	low, high := 0.0, 1.0
+	low, beyond := 0.0, 2.0
 	switch {
 	case t == Float32:
 		return ir.F32.FloatBits(x), math.IsInf(float64(float32(x)), 0) == math.IsInf(x, 0)
+	case t == Float64:
+		return math.Float64bits(x), true
 	case t.is(signed):
-		low, high = -float64(t.inIR().SignBit()), float64(t.inIR().SignBit()-1)
+		low, beyond = -float64(t.inIR().SignBit()), float64(t.inIR().SignBit())
 	case t.is(unsigned):
-		high = float64(t.inIR().Mask())
+		beyond = 2 * float64(t.inIR().SignBit())
 	}
-	if x != math.Trunc(x) || x < low || x > high {
+	if x != math.Trunc(x) || x < low || x >= beyond {
 		return 0, false
+	}
+	if x > 0 {
+		return uint64(x), true
 	}
 	return uint64(int64(x)) & t.inIR().Mask(), true
 }
@@ -171,9 +191,9 @@ func (b *Builder) convert(t Type, x Value) Value {
 	switch {
 	case t == x.typ:
 		return x
-	case t == Float32:
-		op = variants{signed: ir.OpSToF, unsigned: ir.OpUToF}.of(x.typ)
-	case x.typ == Float32:
+	case t.is(floats):
+		op = variants{signed: ir.OpSToF, unsigned: ir.OpUToF, float: ir.OpFConvert}.of(x.typ)
+	case x.typ.is(floats):
 		op = variants{signed: ir.OpFToS, unsigned: ir.OpFToU}.of(t)
 	case t.inIR().Bits() == x.typ.inIR().Bits():
 		op = ir.OpBitcast
@@ -183,8 +203,14 @@ func (b *Builder) convert(t Type, x Value) Value {
 	return b.emit(op, t, x)
 }
 
-// widen extends an integer to 32 bits.
-func (b *Builder) widen(x Value) Value {
+// toWord brings an index or a count to 32 bits. One that has more is just as far out of range as the nearest that fits.
+func (b *Builder) toWord(x Value) Value {
+	switch x.typ {
+	case Int64:
+		x = b.emit(ir.OpSClamp, Int64, x, b.integer(Int64, ^uint64(math.MaxInt32)), b.integer(Int64, math.MaxInt32))
+	case Uint64:
+		x = b.emit(ir.OpUMin, Uint64, x, b.integer(Uint64, math.MaxUint32))
+	}
 	if x.typ.is(signed) {
 		return b.convert(Int32, x)
 	}

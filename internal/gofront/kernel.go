@@ -115,13 +115,40 @@ func kernelParams(l *loader, ss *shapes, fn *types.Func) (params []gokernel.Para
 	}
 	for i := 1; i < signature.Params().Len(); i++ {
 		v := signature.Params().At(i)
-		param, err := kernelParam(ss, v)
-		if err != nil {
-			l.errorf(v.Pos(), "parameter %s: %v", v.Name(), err)
+		for _, part := range spread(v) {
+			param, err := kernelParam(ss, part)
+			if err != nil {
+				l.errorf(v.Pos(), "parameter %s: %v", v.Name(), err)
+				break
+			}
+			params = append(params, param)
 		}
-		params = append(params, param)
 	}
 	return params, len(l.errors) == before
+}
+
+// maxSlices bounds an array of slices, since an access through it is a branch for each.
+const maxSlices = 64
+
+// spread returns a parameter, or for an array of slices one for each element.
+func spread(v *types.Var) []*types.Var {
+	array, is := v.Type().Underlying().(*types.Array)
+	if !is || !underlyingIs[*types.Slice](array.Elem()) || array.Len() < 1 || array.Len() > maxSlices {
+		return []*types.Var{v}
+	}
+	parts := make([]*types.Var, array.Len())
+	for i := range parts {
+		parts[i] = types.NewParam(v.Pos(), v.Pkg(), gokernel.ElementName(v.Name(), i), array.Elem())
+	}
+	return parts
+}
+
+func (c *compiler) arrayOfSlices(first int, v *types.Var, parts []*types.Var) *place {
+	elements := make([]value, len(parts))
+	for i, part := range parts {
+		elements[i] = c.argument(first+i, part).value
+	}
+	return c.valuePlace(v.Type(), v.Pos(), c.arrayOf(c.shapeOf(v.Type(), v.Pos()), elements))
 }
 
 func kernelParam(ss *shapes, v *types.Var) (gokernel.Param, error) {
@@ -134,7 +161,8 @@ func kernelParam(ss *shapes, v *types.Var) (gokernel.Param, error) {
 		return gokernel.Param{}, err
 	}
 	if s.host == nil {
-		return gokernel.Param{}, fmt.Errorf("%s holds more than numbers: make each slice a parameter of its own, and use indices for pointers", typeName(held))
+		return gokernel.Param{}, fmt.Errorf("%s holds more than numbers: make each slice a parameter of its own, or one of an array of up to %d, "+
+			"and use indices for pointers", typeName(held), maxSlices)
 	}
 	param := gokernel.Param{Name: v.Name(), Role: role, Type: s.host}
 	return param, param.Validate()
@@ -164,8 +192,16 @@ func (c *compiler) arguments(signature *types.Signature) []*place {
 	}
 	thread = append(thread, c.entry.ID(&c.Builder, gokernel.LocalIndex, 0))
 	args := []*place{c.valuePlace(signature.Params().At(0).Type(), c.pos, thread)}
-	for i := range c.entry.Params {
-		args = append(args, c.argument(i, signature.Params().At(i+1)))
+	next := 0
+	for i := 1; i < signature.Params().Len(); i++ {
+		v := signature.Params().At(i)
+		parts := spread(v)
+		if parts[0] == v {
+			args = append(args, c.argument(next, v))
+		} else {
+			args = append(args, c.arrayOfSlices(next, v, parts))
+		}
+		next += len(parts)
 	}
 	return args
 }

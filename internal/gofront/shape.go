@@ -193,6 +193,9 @@ func (ss *shapes) array(elemType types.Type, length int64) (*shape, error) {
 
 func (ss *shapes) structure(t types.Type, under *types.Struct) (*shape, error) {
 	s, key := &shape{kind: structShape}, []byte("{")
+	if named, is := types.Unalias(t).(*types.Named); is && named.Obj().Name() == "Float16" {
+		key = append(key, "half "...) // the host tells it from other structs by its name
+	}
 	var parts []ir.Type
 	var hostFields []gokernel.Field
 	for v := range under.Fields() {

@@ -69,6 +69,12 @@ var hostKinds = [Array]reflect.Kind{
 	Float32: reflect.Float32, Float64: reflect.Float64,
 }
 
+// IsFloat16 is [Type.IsFloat16] for a type of the host.
+func IsFloat16(host reflect.Type) bool {
+	return host.Kind() == reflect.Struct && host.Name() == "Float16" && host.NumField() == 1 &&
+		host.Field(0).Name == "Bits" && host.Field(0).Type.Kind() == reflect.Uint16
+}
+
 // Match says why a type of the host is not t, or returns nil. The names of types
 // do not count, and an array may stand for a struct of as many fields. Fields may
 // have other names, but not each other's.
@@ -79,7 +85,7 @@ func (t *Type) Match(host reflect.Type) error {
 		}
 		return nil
 	}
-	if host.Kind() != reflect.Array && host.Kind() != reflect.Struct {
+	if host.Kind() != reflect.Array && host.Kind() != reflect.Struct || t.IsFloat16() != IsFloat16(host) {
 		return fmt.Errorf("%s is not %s", host, t)
 	}
 	if n := numParts(host); n != t.NumParts() {

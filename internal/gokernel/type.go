@@ -111,6 +111,11 @@ func (t *Type) HasInt() bool { return t.holds&(1<<Int|1<<Uint) != 0 }
 // IsPlain reports whether t is the same in memory and as a value: it holds no bool, int or uint.
 func (t *Type) IsPlain() bool { return t.holds&(1<<Bool|1<<Int|1<<Uint) == 0 }
 
+// IsFloat16 reports whether t is lane.Float16, which a host sees as one number and a kernel as a struct.
+func (t *Type) IsFloat16() bool {
+	return t.Name == "Float16" && len(t.Fields) == 1 && t.Fields[0].Name == "Bits" && t.Fields[0].Type.Kind == Uint16
+}
+
 // NumParts counts the elements or the fields of t.
 func (t *Type) NumParts() int { return t.Len + len(t.Fields) }
 

@@ -9,6 +9,7 @@ import (
 	"go/format"
 	"go/token"
 	"go/types"
+	"slices"
 	"strings"
 	"text/template"
 	"unicode"
@@ -159,7 +160,9 @@ func (k *kernelView) checkNames(declared map[string]token.Position) error {
 
 // describe fills in the parameters. They keep the user's names where those hide
 // nothing that a launcher's body mentions, and the launcher's own names give way.
-func (k *kernelView) describe(s *speller, file *fileView, signature *types.Signature, params []gokernel.Param) {
+func (k *kernelView) describe(s *speller, file *fileView, signature *types.Signature, declared []gokernel.Param) {
+	// An array of slices is one parameter in Go.
+	params := slices.DeleteFunc(slices.Clone(declared), gokernel.Param.IsLaterElement)
 	local := scope{"_": true, k.Func: true, file.Lane: true, file.Launcher: true}
 	spelled, made := make([]string, len(params)), make([]string, len(params))
 	for i, p := range params {
@@ -183,6 +186,9 @@ func (k *kernelView) describe(s *speller, file *fileView, signature *types.Signa
 	k.N, k.X, k.Y, k.Z = local.take("size"), local.take("sizeX"), local.take("sizeY"), local.take("sizeZ")
 	for i, p := range params {
 		k.addParam(file, p.Role, names[i], spelled[i], made[i])
+		if p.IsElement() {
+			k.Steps[len(k.Steps)-1] = fmt.Sprintf("%s.Slices(%s, %s[:])", file.Launcher, k.Call, names[i])
+		}
 	}
 	k.Signature = "func(" + strings.Join(append([]string{file.Lane + ".Thread"}, spelled...), ", ") + ")"
 }
