@@ -47,6 +47,11 @@ var functionsOfOps = map[ir.Op][]any{
 	ir.OpCross:     {v3.Cross},
 	ir.OpConstruct: {lane.V2, lane.V3, lane.V4},
 
+	ir.OpPackUnorm4x8: {lane.PackUnorm4x8}, ir.OpPackSnorm4x8: {lane.PackSnorm4x8}, ir.OpPackHalf2x16: {lane.PackHalf2x16},
+	ir.OpPackUnorm2x16: {lane.PackUnorm2x16}, ir.OpPackSnorm2x16: {lane.PackSnorm2x16},
+	ir.OpUnpackUnorm4x8: {lane.UnpackUnorm4x8}, ir.OpUnpackSnorm4x8: {lane.UnpackSnorm4x8}, ir.OpUnpackHalf2x16: {lane.UnpackHalf2x16},
+	ir.OpUnpackUnorm2x16: {lane.UnpackUnorm2x16}, ir.OpUnpackSnorm2x16: {lane.UnpackSnorm2x16},
+
 	ir.OpMatrixTimesVector: {lane.Mat2.MulVec, lane.Mat3.MulVec, lane.Mat4.MulVec},
 	ir.OpMatrixTimesMatrix: {lane.Mat2.Mul, lane.Mat3.Mul, lane.Mat4.Mul},
 	ir.OpTranspose:         {lane.Mat2.Transpose, lane.Mat3.Transpose, lane.Mat4.Transpose},

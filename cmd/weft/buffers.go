@@ -8,6 +8,7 @@ import (
 
 	"github.com/weft/weft"
 	"github.com/weft/weft/internal/bufferfile"
+	"github.com/weft/weft/internal/gokernel"
 	"github.com/weft/weft/internal/shaderfile"
 )
 
@@ -21,6 +22,9 @@ type boundBuffer struct {
 
 // resolve gives one spelling to all the names of a binding that the kernel uses.
 func (n bufferName) resolve(entry weft.EntryPoint) bufferName {
+	if b, found := entry.Binding(gokernel.ElementName(n.text, n.element)); found && entry.Params != nil {
+		n.text, n.element = b.Name, 0 // each slice of a Go kernel's array is a binding
+	}
 	if b, found := entry.Binding(n.text); found && !n.numbered {
 		n.numbered, n.set, n.binding = true, b.Set, b.Binding
 	}

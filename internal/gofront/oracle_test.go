@@ -95,7 +95,10 @@ func fill(v reflect.Value, r *rand.Rand) {
 				fill(part, r)
 			}
 		}
-	case reflect.Slice, reflect.Array:
+	case reflect.Slice:
+		v.Set(reflect.MakeSlice(v.Type(), 1024, 1024))
+		fallthrough
+	case reflect.Array:
 		for i := range v.Len() {
 			fill(v.Index(i), r)
 		}
@@ -115,9 +118,6 @@ func arguments(kernel any, seed uint64) (all []reflect.Value, passed []any, stat
 				v = reflect.ValueOf(lane.NewAppend(make([]kernels.Record, 64)))
 			}
 			state = append(state, v.Interface().(lane.State))
-		case reflect.Slice:
-			v.Set(reflect.MakeSlice(t, 1024, 1024))
-			fallthrough
 		default:
 			fill(v, r)
 		}
@@ -159,7 +159,7 @@ func TestKernelsMatchGo(t *testing.T) {
 		"Collectors": kernels.Collectors, "Generics": kernels.Generics, "DeadEnds": kernels.DeadEnds,
 		"WideIntegers": kernels.WideIntegers, "WideConversions": kernels.WideConversions, "Doubles": kernels.Doubles, "Exponents": kernels.Exponents,
 		"WideBits": kernels.WideBits, "WideMemory": kernels.WideMemory, "Packing": kernels.Packing, "WideAtomics": kernels.WideAtomics,
-		"Scans": kernels.Scans, "Shuffles": kernels.Shuffles,
+		"Scans": kernels.Scans, "Shuffles": kernels.Shuffles, "Layers": kernels.Layers,
 	} {
 		onEachDevice(t, name, func(t *testing.T, k *weft.Kernel) {
 			size := k.EntryPoint().WorkgroupSize

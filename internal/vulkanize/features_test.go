@@ -4,6 +4,8 @@ package vulkanize_test
 
 import (
 	"context"
+	"flag"
+	"maps"
 	"reflect"
 	"slices"
 	"sync"
@@ -72,10 +74,18 @@ func TestFeaturesAreDefined(t *testing.T) {
 	}
 }
 
+var allOnDriver = flag.Bool("driver", false, "run all kernels that need features on the driver, which takes seconds to compile each")
+
 func TestFeaturesOnADriver(t *testing.T) {
 	device := vulkantest.OpenWith(t, vulkan.Options{SubgroupSize: 8})
-	for _, name := range []string{"Doubles", "WideMemory", "WideAtomics", "Shuffles", "Scans"} { // a driver takes its time to compile
-		kernel := featureKernels[name]
+	kernels := map[string]any{"WideAtomics": language.WideAtomics}
+	if *allOnDriver { // but for those in which a driver may flush denormals, or keep more digits
+		kernels = maps.Clone(featureKernels)
+		kernels["Layers"] = language.Layers
+		delete(kernels, "Exponents")
+		delete(kernels, "WideConversions")
+	}
+	for name, kernel := range kernels {
 		t.Run(name, func(t *testing.T) {
 			m := storedKernel(t, name)
 			want, got := runOn(t, weft.Interpreter, m, randomArguments(kernel)), runOn(t, device, m, randomArguments(kernel))

@@ -22,6 +22,9 @@ func fill(v reflect.Value, r *rand.Rand) {
 			fill(field, r)
 		}
 	case v.Kind() == reflect.Array, v.Kind() == reflect.Slice:
+		if v.Kind() == reflect.Slice {
+			v.Set(reflect.MakeSlice(v.Type(), 1024, 1024))
+		}
 		for i := range v.Len() {
 			fill(v.Index(i), r)
 		}
@@ -52,8 +55,6 @@ func randomArguments(kernel any) (args []any) {
 		v := reflect.New(t).Elem()
 		if t.Kind() == reflect.Pointer {
 			break
-		} else if t.Kind() == reflect.Slice {
-			v.Set(reflect.MakeSlice(t, 1024, 1024))
 		}
 		fill(v, r)
 		args = append(args, v.Interface())

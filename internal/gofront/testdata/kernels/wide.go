@@ -185,3 +185,15 @@ func WideFaults(t lane.Thread, which int, x int64, out []int) {
 		out[0] = int(-float64(x)/512-0.5) + int(x>>9-1)
 	}
 }
+
+//weft:kernel
+func Layers(t lane.Thread, in [3][]uint32, pick uint8, out [2][]uint32) {
+	x := in[pick%3][t.Global.X]
+	v := row(t, out[x%2])
+	copy(v[4:], row(t, in[x%3]))
+	for i, layer := range in {
+		v[i] = layer[x%1024]
+	}
+	in[0], in[2] = in[2], in[0][1:]
+	v[3] = in[x&2][7] + uint32(len(in[x%3]))
+}
