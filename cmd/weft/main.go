@@ -41,7 +41,7 @@ func rootCommand() *cobra.Command {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(runCommand(), benchCommand(), checkCommand(), testCommand(), devicesCommand(), optCommand(), buildCommand(), genCommand(), fxCommand())
+	root.AddCommand(runCommand(), benchCommand(), checkCommand(), testCommand(), devicesCommand(), explainCommand(), optCommand(), buildCommand(), genCommand(), fxCommand())
 	root.InitDefaultHelpCmd()
 	if help, _, err := root.Find([]string{"help"}); err == nil { // cobra's own exits with 0 for a command that does not exist
 		help.Args = func(_ *cobra.Command, topic []string) error {
