@@ -146,3 +146,51 @@ func TestOneImageAtTwoBindings(t *testing.T) {
 	check(t, compile(t, m, vulkantest.Open(t)).Run(t.Context(), groups(1), weft.BindImage(0, im), weft.BindImage(1, im)))
 	wantEqual(t, im.Data[4], 111)
 }
+
+func TestImagesThatShareMemory(t *testing.T) {
+	m := glsl(t, `layout(binding = 0, r32ui) uniform uimage2D coarse; layout(binding = 1, r32ui) uniform uimage2D fine;
+		layout(binding = 2, r32ui) uniform uimage2D source; layout(binding = 3) buffer Words { uint words[]; };
+		void main() { imageStore(coarse, ivec2(0), imageLoad(source, ivec2(1)) + 100); imageStore(fine, ivec2(0), uvec4(200)); words[1] = 300; }`)
+	onBothMemories(t, func(t *testing.T, gpu *vulkan.Device) {
+		k, chain := compile(t, m, gpu), numbered(weft.Image{Format: weft.R32UI, Width: 8, Height: 8, Levels: 2})
+		level0, level1 := must(chain.Layer(0, 0)), must(chain.Layer(1, 0))
+		run := func(coarse *weft.Image, words []byte) error {
+			return k.Run(t.Context(), groups(1), weft.BindImage(0, coarse), weft.BindImage(1, chain), weft.BindImage(2, level0), weft.Bind(3, words))
+		}
+		check(t, run(level1, make([]byte, 8)))
+		wantEqual(t, []byte{chain.Data[0], level1.Data[0]}, []byte{200, 109})
+		wantRefusal(t, run(level1, chain.Data), `binding 0 ("coarse"): it shares memory with binding 3`)
+		wantRefusal(t, run(level0, make([]byte, 8)), `binding 0 ("coarse"): it shares memory with binding 1`)
+	})
+}
+
+func TestLookupsThatVulkanLeavesUndefined(t *testing.T) {
+	k := compile(t, glsl(t, `layout(binding = 0, rgba8) uniform image2D result;
+		layout(binding = 1) uniform texture2D colour; layout(binding = 2) uniform sampler plain;
+		layout(binding = 3) uniform texture2D depth; layout(binding = 4) uniform samplerShadow shadow;
+		layout(binding = 5) uniform utexture3D counts; layout(binding = 6) uniform sampler nearest;
+		void main() {
+			imageStore(result, ivec2(0), textureLod(sampler2D(colour, plain), vec2(0), 0) +
+				textureLod(sampler2DShadow(depth, shadow), vec3(0), 0) + textureLod(usampler3D(counts, nearest), vec3(0), 0));
+		}`), vulkantest.Open(t))
+	image := func(format weft.Format) *weft.Image {
+		return must(weft.NewImage(weft.Image{Format: format, Width: 2, Levels: 2}))
+	}
+	args := []weft.Arg{
+		weft.BindImage(0, image(weft.RGBA8)), weft.BindImage(1, image(weft.RGBA8)), weft.BindSampler(2, weft.Sampler{Mag: weft.Linear}),
+		weft.BindImage(3, image(weft.D32F)), weft.BindSampler(4, weft.Sampler{Compare: weft.CompareLess}),
+		weft.BindImage(5, image(weft.R32UI)), weft.BindSampler(6, weft.Sampler{}),
+	}
+	check(t, k.Run(t.Context(), groups(1), args...))
+	with := func(i int, arg weft.Arg) error {
+		return k.Run(t.Context(), groups(1), slices.Replace(slices.Clone(args), i, i+1, arg)...)
+	}
+	unnormalized := weft.Sampler{Unnormalized: true, WrapX: weft.ClampToEdge, WrapY: weft.ClampToEdge}
+	wantRefusal(t, with(0, weft.BindImage(0, image(weft.BGRA8))), "an image of bgra8 cannot stand for that")
+	wantRefusal(t, with(2, weft.BindSampler(2, weft.Sampler{Compare: weft.CompareLess})), "only for shadow lookups")
+	wantRefusal(t, with(2, weft.BindSampler(2, unnormalized)), `binding 1 ("colour"): on a Vulkan device, unnormalized`)
+	wantRefusal(t, with(3, weft.BindImage(3, image(weft.R32F))), "needs a depth format")
+	wantRefusal(t, with(4, weft.BindSampler(4, weft.Sampler{})), "needs a sampler that compares")
+	wantRefusal(t, with(6, weft.BindSampler(6, weft.Sampler{Min: weft.Linear})), "cannot filter the format r32ui")
+	wantRefusal(t, with(6, weft.BindSampler(6, unnormalized)), `binding 5 ("counts"): on a Vulkan device, unnormalized`)
+}

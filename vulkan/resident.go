@@ -104,7 +104,7 @@ func (r *resident) copy(ctx context.Context, offset uint64, data []byte, upload 
 		err := r.transfer(ctx, loan{data: piece, written: !upload, replaced: !upload}, func(s *submission, at place) error {
 			switch {
 			case r.texture != nil:
-				return s.copyTexture(r.texture, at, direction(upload))
+				return s.copyTexture(r.texture, r.texture.Levels, at, direction(upload))
 			case at.size == 0:
 			case upload:
 				s.recorder.CopyBuffer(at.buffer, r.buffer, vk.BufferCopy{SrcOffset: at.offset, DstOffset: offset, Size: at.size})
@@ -267,7 +267,7 @@ func (r *resident) makeTexture() (err error) {
 		s.recorder.ZeroBuffer(zeros.working, zeros.offset, zeros.size)
 		s.recorder.Barrier()
 		s.recorder.PrepareImage(r.texture.image, r.texture.whole())
-		return s.copyTexture(r.texture, place{zeros.working, zeros.offset, r.size}, toImage)
+		return s.copyTexture(r.texture, r.texture.Levels, place{zeros.working, zeros.offset, r.size}, toImage)
 	})
 }
 

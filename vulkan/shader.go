@@ -12,6 +12,7 @@ import (
 	"github.com/weft/weft/internal/opt"
 	"github.com/weft/weft/internal/spirv"
 	"github.com/weft/weft/internal/spv"
+	"github.com/weft/weft/internal/texel"
 	"github.com/weft/weft/vulkan/internal/vk"
 )
 
@@ -78,6 +79,7 @@ type shader struct {
 	pushBytes   uint64    // whole words
 	sharedBytes uint64    // at least
 	subgroups   bool      // it can tell their size
+	lookups     []lookup
 }
 
 // binding is the variables at one place of a set.
@@ -90,6 +92,7 @@ type binding struct {
 	written     bool
 	fixedBytes  uint64           // of a buffer's block
 	view        vk.ImageViewType // of an image
+	format      texel.Format     // that an image declares, or 0
 }
 
 func (b *binding) String() string {
@@ -128,6 +131,8 @@ func describeShader(m *ir.Module, code []byte) (*shader, error) {
 	})}
 	s.workgroup, _ = m.LocalSize(m.EntryPoints[0])
 	mentioned, mayWrite := surveyGlobals(m)
+	lookups, writtenImages := surveyImages(m)
+	s.lookups = lookups
 	var all []binding
 	for g, info := range m.Globals() {
 		switch storage, t := m.Storage(g), m.Elem(info.Type); {
@@ -139,6 +144,9 @@ func describeShader(m *ir.Module, code []byte) (*shader, error) {
 		case storage == spv.StorageClassWorkgroup:
 			s.sharedBytes += sizeOf(m, t, ir.Member{})
 		case storage == spv.StorageClassStorageBuffer || storage == spv.StorageClassUniform || storage == spv.StorageClassUniformConstant:
+			if storage == spv.StorageClassUniformConstant {
+				mayWrite[g] = writtenImages[g] || writtenImages[0]
+			}
 			b, err := describeBinding(m, g, mayWrite[g])
 			if err != nil {
 				return nil, err
@@ -170,14 +178,15 @@ func (b *binding) merge(other binding) error {
 		b.kind = vk.DescriptorTypeCombinedImageSampler
 	}
 	b.count, b.fixedBytes = max(b.count, other.count), max(b.fixedBytes, other.fixedBytes)
+	b.format = cmp.Or(b.format, other.format)
 	b.open, b.written = b.open || other.open, b.written || other.written
 	return nil
 }
 
 func describeBinding(m *ir.Module, g ir.Global, mayWrite bool) (b binding, err error) {
 	variable := m.Global(g)
-	b.set, _ = variable.Word(spv.DecorationDescriptorSet)
-	b.number, _ = variable.Word(spv.DecorationBinding)
+	slot := slotOf(m, g)
+	b.set, b.number = slot.Set, slot.Binding
 	t := m.Elem(variable.Type)
 	if b.count = 1; m.Kind(t) == ir.KindArray || m.Kind(t) == ir.KindRuntimeArray {
 		length, known := m.NumParts(t)
@@ -195,7 +204,7 @@ func describeBinding(m *ir.Module, g ir.Global, mayWrite bool) (b binding, err e
 	case info.Opcode == spv.OpTypeSampler:
 		b.kind = vk.DescriptorTypeSampler
 	case info.Opcode == spv.OpTypeImage:
-		err, mayWrite = b.describeImage(info, vk.DescriptorTypeSampledImage), true
+		err = b.describeImage(info, vk.DescriptorTypeSampledImage)
 	case info.Opcode == spv.OpTypeSampledImage:
 		err = b.describeImage(m.Type(ir.Type(info.Operands[0].Word)), vk.DescriptorTypeCombinedImageSampler)
 	default:
@@ -206,10 +215,11 @@ func describeBinding(m *ir.Module, g ir.Global, mayWrite bool) (b binding, err e
 }
 
 func (b *binding) describeImage(image *ir.TypeInfo, ifSampled vk.DescriptorType) error {
-	const dimOperand, arrayedOperand, sampledOperand, forStorage = 1, 3, 5, 2
-	if len(image.Operands) <= sampledOperand {
+	const dimOperand, arrayedOperand, sampledOperand, formatOperand, forStorage = 1, 3, 5, 6, 2
+	if len(image.Operands) <= formatOperand {
 		return fmt.Errorf("%s has no valid image type", b)
 	}
+	b.format = texel.FromSPIRV(image.Operands[formatOperand].Word)
 	dim, storage := spv.Dim(image.Operands[dimOperand].Word), image.Operands[sampledOperand].Word == forStorage
 	views := [...][2]vk.ImageViewType{
 		spv.Dim1D: {vk.ImageViewType1D, vk.ImageViewType1DArray}, spv.Dim2D: {vk.ImageViewType2D, vk.ImageViewType2DArray},

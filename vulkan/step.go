@@ -4,6 +4,7 @@ package vulkan
 // goes depends on all the dispatches, and recorded afterwards.
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 
@@ -166,6 +167,9 @@ func (s *submission) planDescriptor(st *step, d *descriptor) error {
 	default:
 		l.data, held, d.shape = image.Data, image.Resident, image.Shape
 	}
+	if d.format != 0 && d.format != d.shape.Format {
+		return refuse("the kernel declares the format %s, and on a Vulkan device an image of %s cannot stand for that", d.format, d.shape.Format)
+	}
 	size := uint64(len(l.data))
 	if held == nil {
 		l.alignment = s.gpu.alignmentOf(d)
@@ -203,6 +207,9 @@ func (s *submission) record(st *step) error {
 		if err := s.realize(st, all, i); err != nil {
 			return all[i].blame(err)
 		}
+	}
+	if err := cmp.Or(s.gpu.checkLookups(st.pipeline.lookups, all), s.checkApart(all)); err != nil {
+		return err
 	}
 	if err := s.copyImages(all, toImage); err != nil {
 		return err

@@ -97,12 +97,12 @@ func (t *texture) whole() vk.ImageSubresourceRange {
 	return all
 }
 
-// copyTexture records a copy of all texels.
-func (s *submission) copyTexture(t *texture, at place, way direction) error {
+// copyTexture records a copy of the first so many levels.
+func (s *submission) copyTexture(t *texture, levels uint32, at place, way direction) error {
 	if t.Samples > 1 {
 		return s.copySamples(t, at, way)
 	}
-	for level := range t.Levels {
+	for level := range levels {
 		region := vk.BufferImageCopy{BufferOffset: at.offset + t.LevelOffset(level), ImageExtent: extentOf(t.Level(level)),
 			ImageSubresource: vk.ImageSubresourceLayers{AspectMask: t.whole().AspectMask, MipLevel: level, LayerCount: t.Layers}}
 		switch {
@@ -124,10 +124,12 @@ func (s *submission) copyImages(all []descriptor, way direction) error {
 		if !d.isCopy || way == fromImage && !d.texture.written {
 			continue
 		}
+		levels := d.texture.Levels
 		if way == fromImage {
+			levels = 1 // a kernel writes no other, unless through another image
 			s.recorder.Barrier()
 		}
-		if err := s.copyTexture(d.texture, s.placeOf(d), way); err != nil {
+		if err := s.copyTexture(d.texture, levels, s.placeOf(d), way); err != nil {
 			return d.blame(err)
 		}
 		if way == toImage {
@@ -181,14 +183,12 @@ func (s *submission) realizeImage(d *descriptor, earlier []descriptor) (err erro
 	case d.isStorage():
 		needed, use, info.SubresourceRange.LevelCount = vk.FormatFeatureStorageImage, "have a storage image of", 1
 	case sampler == nil:
-	case sampler.Compare != texel.NoCompare && !t.Format.Info().Depth:
-		return refuse("a sampler that compares needs a depth format on a Vulkan device, and the image is %s", t.Format)
-	case sampler.Unnormalized:
-		info.SubresourceRange.LevelCount = 1
-		fallthrough
 	default:
-		if sampler.Compare == texel.NoCompare && max(sampler.Mag, sampler.Min, sampler.Mip) == texel.Linear {
-			needed, use = needed|vk.FormatFeatureSampledImageFilterLinear, "filter"
+		if err := s.gpu.checkSampling(t, sampler, true); err != nil {
+			return err
+		}
+		if sampler.Unnormalized {
+			info.SubresourceRange.LevelCount = 1
 		}
 	}
 	if !t.features.Has(needed) {
