@@ -34,8 +34,9 @@ func (s shader) path() string { return "shaders/" + shaderNames[s] + ".spv" }
 
 // Machine has the kernels and the pools on one device. It is for one goroutine at a time.
 type Machine struct {
-	keeper   device.Keeper
-	programs [numShaders]device.Program
+	keeper    device.Keeper
+	programs  [numShaders]device.Program
+	maxGroups uint32 // along an axis of a dispatch
 	arena
 	plan
 	pieces []device.Piece // of the copy at hand
@@ -43,7 +44,7 @@ type Machine struct {
 
 // New makes all the pipelines that the machine will need.
 func New(keeper device.Keeper) (*Machine, error) {
-	m := &Machine{keeper: keeper}
+	m := &Machine{keeper: keeper, maxGroups: 1<<16 - 1} // which every device allows
 	for s := range numShaders {
 		code, err := shaders.ReadFile(s.path())
 		if err == nil {

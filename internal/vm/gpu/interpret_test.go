@@ -132,6 +132,7 @@ func startOf(g *vmtest.Generator, d *vm.Declarations, particles int) vmtest.Resu
 func TestInterpreter(t *testing.T) {
 	m := must(New(vulkantest.Open(t).Backend().(device.Keeper)))
 	defer m.Close()
+	m.maxGroups = 2 // so that a few particles need rows of workgroups, as millions do
 	t.Run("every op", func(t *testing.T) { testEveryOp(t, m) })
 	t.Run("wide ranges", func(t *testing.T) { testWideRanges(t, m) })
 	t.Run("exact programs", func(t *testing.T) { testExactPrograms(t, m) })
@@ -288,5 +289,11 @@ func testLimits(t *testing.T, m *Machine) {
 	p.Code[vm.Spawn] = code
 	if compare(t, m, p, vm.Spawn, startOf(g, &p.Declarations, 9), equal) != nil {
 		t.Error("the results differ")
+	}
+	// A curve takes the most rounds of the kernel's loops, which lavapipe ends after 65,535 in all.
+	curve, store := code[2], code[3]
+	p.Code[vm.Spawn] = append(slices.Repeat(vm.Code{curve}, vm.MaxInstructions-1), store)
+	if compare(t, m, p, vm.Spawn, startOf(g, &p.Declarations, 9), equal) != nil {
+		t.Error("the results of the slowest program differ")
 	}
 }

@@ -9,13 +9,17 @@ import (
 	"unsafe"
 
 	"github.com/weft/weft/internal/gofront"
+	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/spirv/spirvtest"
 	"github.com/weft/weft/internal/vm"
 	"github.com/weft/weft/internal/vm/gpu/kernel"
 	"github.com/weft/weft/internal/vulkanize"
 )
 
-var update = flag.Bool("update", false, "compile the kernels, and write their SPIR-V")
+var (
+	update  = flag.Bool("update", false, "compile the kernels, and write their SPIR-V")
+	checked = flag.Bool("checked", false, "with -update: keep Go's checks, so that a step reports a kernel's fault with its line")
+)
 
 func must[T any](value T, err error) T {
 	if err != nil {
@@ -48,6 +52,9 @@ func TestShadersAreFresh(t *testing.T) {
 func generate(t *testing.T, source *gofront.Source) {
 	t.Helper()
 	module := must(gofront.Compile(source)).Module
+	if !*checked {
+		dropChecks(module.Code)
+	}
 	index := map[string]int{}
 	for i, k := range module.Kernels {
 		index[k.Name] = i
@@ -62,6 +69,19 @@ func generate(t *testing.T, source *gofront.Source) {
 			t.Fatalf("%s is not laid out as the host expects: %+v", shaderNames[s], layout)
 		}
 		check(t, os.WriteFile(s.path(), code, 0o666))
+	}
+}
+
+// dropChecks removes what only a bug of ours could fail. Without its check an access is still kept inside its
+// buffer or array. With the code that reports faults, lavapipe takes several times as long to compile the kernels.
+func dropChecks(m *ir.Module) {
+	for f := range m.Funcs() {
+		for v := range ir.Value(f.NumValues()) {
+			if f.Op(v) == ir.OpCheck {
+				f.Remove(v)
+			}
+		}
+		f.Sweep()
 	}
 }
 

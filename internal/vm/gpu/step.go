@@ -72,7 +72,7 @@ type plan struct {
 
 	runs      []device.Run
 	arguments []arguments
-	status    [1]status // of all the dispatches
+	status    [1]status // of all the dispatches; only kernels that were generated with -checked write it
 }
 
 // Step runs each of the families once, in one submission, and waits for it.
@@ -185,15 +185,12 @@ func (m *Machine) run(stages []stage, pass kernel.Pass) error {
 	return nil
 }
 
-// maxGroups is what every device allows along an axis.
-const maxGroups = 1<<16 - 1
-
 func (m *Machine) prepare(r *device.Run, push []arguments, s stage, pass kernel.Pass) {
 	groups := max(m.groups[s.work], 1)
 	if s.shader == count {
 		groups = uint32(len(m.pools))
 	}
-	down := (groups + maxGroups - 1) / maxGroups
+	down := (groups + m.maxGroups - 1) / m.maxGroups
 	pass.Work, pass.Across = s.work, (groups+down-1)/down
 	push[0] = arguments{Pass: pass, size: [3]uint32{pass.Across * kernel.GroupSize, down, 1}}
 	r.Program, r.Groups, r.Push, r.Buffers = m.programs[s.shader], [3]uint32{pass.Across, down, 1}, Bytes(push), r.Buffers[:0]
