@@ -73,7 +73,7 @@ func (a Arg) Element(i int) Arg {
 // number, the size of T has to match the array's stride: pad a vec3 to 16 bytes
 // if the shader does. A slice of bytes fits any buffer.
 //
-// A Go kernel's slices, append buffers and reductions are its bindings, in order
+// A Go kernel's slices, images, append buffers and reductions are its bindings, in order
 // from 0. For one of its slices, T has to be as [Args] says instead.
 func Bind[T any, K Key](key K, data []T) Arg {
 	arg := argAt(key, classBuffer)
@@ -136,7 +136,7 @@ func Push[T any](value *T) Arg {
 // but it is an error if an integer would change or a float would overflow.
 //
 // For a Go kernel the name begins with that of a parameter, and Set also gives a
-// pointer to a lane.Append, lane.Sum, lane.Min or lane.Max.
+// pointer to a lane.Append, lane.Sum, lane.Min, lane.Max, lane.Image or lane.Texture.
 func Set[T any](name string, value T) Arg {
 	if n := numberOf(reflect.ValueOf(value)); n.kind != KindOpaque {
 		return Arg{role: roleUniform, name: name, one: n}
@@ -154,6 +154,7 @@ func Set[T any](name string, value T) Arg {
 // Types are compared by what they hold and not by name, since a kernel that is
 // compiled at run time has types of its own. An array may stand for a struct with
 // as many fields. A uniform that is one number is converted as by [Set].
+// An *[Image] may stand for a *lane.Image, or with a [BindSampler] for a *lane.Texture.
 //
 // Each int and uint in a uniform, and the length of each slice, has to fit in 32
 // bits. On a 32-bit machine, a slice whose elements are not laid out as on a 64-bit one is refused.

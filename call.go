@@ -307,6 +307,9 @@ func (a *argument) copyToRoom(size int) {
 
 func (c *call) finish() error {
 	if c.inGo != nil {
+		if err := c.settleImages(); err != nil {
+			return err
+		}
 		if err := c.checkApart(); err != nil {
 			return err
 		}

@@ -69,6 +69,8 @@ func (p *goParam) blame(err error) error {
 func (c *call) takeValue(p *goParam, value any) error {
 	opened, isOpen := value.(*gokernel.Argument)
 	switch {
+	case p.Role.IsImage():
+		return p.blame(c.takeImage(p, value))
 	case isOpen && p.Role == gokernel.Uniform:
 		return p.blame(c.copyUniform(p, opened))
 	case isOpen:

@@ -61,6 +61,9 @@ func describeGo(k *gokernel.Kernel) (EntryPoint, signature) {
 type goLayouts map[*gokernel.Type]*Type
 
 func (known goLayouts) binding(p gokernel.Param, number int) Binding {
+	if p.Role.IsImage() {
+		return imageBinding(p, number)
+	}
 	held := known.of(p.Type)
 	if !p.Role.IsReduction() {
 		held = sequence(KindArray, held, 0, p.Type.Size)

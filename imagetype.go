@@ -25,6 +25,10 @@ func imageTypeOf(m *ir.Module, t ir.Type) *ImageType {
 	if err != nil {
 		return nil
 	}
+	return imageTypeFor(view)
+}
+
+func imageTypeFor(view texel.View) *ImageType {
 	return &ImageType{
 		Dimensions: view.Dim.Axes(), Cube: view.Dim == texel.DimCube, Arrayed: view.Arrayed, Multisampled: view.Multisampled,
 		Format: Format(view.Format), Integers: view.Scalar != texel.Floats, Signed: view.Signed, view: view,

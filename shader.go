@@ -18,10 +18,10 @@ type ShaderOptions struct {
 
 // Shader is a Go kernel as SPIR-V for Vulkan 1.1, with what a host has to know to
 // run it. Its entry point is named main. It needs an optional feature only if it has
-// 64-bit numbers or subgroup operations, and declares a capability for each.
+// 64-bit numbers, subgroup operations or images, and declares a capability for each.
 //
-// Every binding is a storage buffer of set 0, and has a whole number of 32-bit
-// words, at least one. Buffers hold their elements as 64-bit Go does. Offsets count bytes.
+// Every binding is in set 0. All but images are storage buffers, with a whole number of
+// 32-bit words, at least one. Buffers hold their elements as 64-bit Go does. Offsets count bytes.
 type Shader struct {
 	Binary []byte `json:"-"`
 
@@ -55,9 +55,12 @@ type Shader struct {
 type ShaderParam struct {
 	Name string `json:"name"`
 	Type string `json:"type"` // as Go spells it
-	// Binding is that of a slice, an append buffer or a reduction. A reduction is one
+	// Binding is that of a slice, an image, an append buffer or a reduction. A reduction is one
 	// word, which takes in the value that it held before.
 	Binding int `json:"binding"`
+	// Kind is set for the binding of an image or a texture, and Format if that takes only one.
+	Kind   BindingKind `json:"kind,omitempty"`
+	Format string      `json:"format,omitempty"`
 	// Offset is the place in the arguments of a uniform, or of the uint32 that is
 	// the length of a slice or the capacity of an append buffer, in elements.
 	Offset int `json:"offset"`
@@ -99,7 +102,14 @@ func newShader(binary []byte, k *gokernel.Kernel, l *vulkanize.Layout) *Shader {
 		StatusBinding: l.StatusBinding, StatusBytes: l.StatusBytes, FaultsOffset: l.FaultsOffset, Files: append([]string{}, l.Files...),
 	}
 	for i, place := range l.Params {
-		s.Params[i] = ShaderParam{k.Params[i].Name, k.Params[i].String(), place.Binding, place.Offset, place.Count}
+		p := k.Params[i]
+		s.Params[i] = ShaderParam{Name: p.Name, Type: p.String(), Binding: place.Binding, Offset: place.Offset, CountOffset: place.Count}
+		if p.Role.IsImage() {
+			b := imageBinding(p, place.Binding)
+			if s.Params[i].Kind = b.Kind; b.Image.Format != 0 {
+				s.Params[i].Format = b.Image.Format.String()
+			}
+		}
 	}
 	return s
 }

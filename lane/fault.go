@@ -43,6 +43,9 @@ func (r *runner) catch() {
 }
 
 func classify(value any) launch.Fault {
+	if outside, is := value.(*outOfRange); is {
+		return outside.fault
+	}
 	err, ok := value.(runtime.Error)
 	if !ok {
 		return launch.Fault{Kind: launch.FaultPanic}

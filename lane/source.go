@@ -8,7 +8,7 @@ package lane
 // fusing it with a sum.
 //
 // Known to the compiler by name: the exported declarations of thread.go, math.go,
-// atomic.go, append.go, reduce.go, subgroup.go and dot.go. It ignores their bodies, imports and
+// atomic.go, append.go, reduce.go, subgroup.go, dot.go and image.go. It ignores their bodies, imports and
 // unexported fields.
 //
 // The other files run kernels uncompiled, and the compiler never sees them.
@@ -21,7 +21,7 @@ import (
 
 //go:embed scalar.go vec2.go vec3.go vec4.go matrix.go noise.go random.go
 //go:embed thread.go math.go atomic.go append.go reduce.go
-//go:embed float16.go pack.go mask.go shuffle.go subgroup.go dot.go
+//go:embed float16.go pack.go mask.go shuffle.go subgroup.go dot.go image.go
 var source embed.FS
 
 func init() {

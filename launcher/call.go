@@ -40,7 +40,7 @@ func (k *Kernel) Begin() *Call {
 // release lets go of the caller's memory, which the pool would keep alive.
 func (c *Call) release() {
 	for i := range c.args {
-		c.args[i].Data, c.args[i].Needed = nil, nil
+		c.args[i].Data, c.args[i].Needed, c.args[i].Image = nil, nil, nil
 	}
 	clear(c.state)
 	c.kernel, c.args, c.values, c.uniforms, c.state = nil, c.args[:0], c.values[:0], c.uniforms[:0], c.state[:0]
@@ -125,13 +125,16 @@ func (c *Call) RunGo(ctx context.Context, x, y, z int, kernel func(lane.Thread),
 	return c.checkRoom(params)
 }
 
-// checkArgs returns the parameter of each argument, and refuses the overlaps that a compiled launch does.
+// checkArgs returns the parameter of each argument, and refuses the images and the overlaps that a compiled launch does.
 func (c *Call) checkArgs() ([]gokernel.Param, error) {
 	params := slices.DeleteFunc(slices.Clone(c.kernel.description.Params), func(p gokernel.Param) bool { return p.Role == gokernel.Shared })
 	if len(params) != len(c.args) {
 		return nil, fmt.Errorf("%s takes %d arguments, not %d", c.kernel.description.Name, len(params), len(c.args))
 	}
 	for i := range params {
+		if err := checkImage(&params[i], &c.args[i]); err != nil {
+			return nil, err
+		}
 		for j := range i {
 			if err := gokernel.CheckApart(&params[i], &params[j], c.args[i].Data, c.args[j].Data); err != nil {
 				return nil, err

@@ -154,7 +154,12 @@ func (c *compiler) arrayOfSlices(first int, v *types.Var, parts []*types.Var) *p
 func kernelParam(ss *shapes, v *types.Var) (gokernel.Param, error) {
 	role, held := paramRole(v.Type())
 	if role == 0 {
-		return gokernel.Param{}, errors.New("a kernel takes no pointers, except to a lane.Shared, Append, Sum, Min or Max: pass the value, or a slice to write to")
+		return gokernel.Param{}, errors.New("a kernel takes no pointers, except to a lane.Shared, Append, Sum, Min, Max, Image or Texture: pass the value, or a slice to write to")
+	}
+	if role.IsImage() {
+		param, _, err := ss.imageParam(held)
+		param.Name = v.Name()
+		return param, err
 	}
 	s, err := ss.part(held)
 	if err != nil {
@@ -174,7 +179,9 @@ func paramRole(t types.Type) (gokernel.Role, types.Type) {
 	case *types.Slice:
 		return gokernel.Slice, t.Elem()
 	case *types.Pointer:
-		if role := roleOf(t.Elem()); role != 0 {
+		if role := roleOf(t.Elem()); role.IsImage() {
+			return role, t.Elem()
+		} else if role != 0 {
 			return role, types.Unalias(t.Elem()).(*types.Named).TypeArgs().At(0)
 		}
 		return 0, nil
@@ -208,8 +215,11 @@ func (c *compiler) arguments(signature *types.Signature) []*place {
 
 func (c *compiler) argument(param int, v *types.Var) *place {
 	role, held := paramRole(v.Type())
-	r := &root{name: v.Name(), shape: c.shapeOf(held, v.Pos()), storage: spv.StorageClassStorageBuffer, role: role, param: param}
+	r := &root{name: v.Name(), storage: spv.StorageClassStorageBuffer, role: role, param: param}
+	r.shape, _ = c.shapes.of(held) // kernelParam has seen to it
 	switch role {
+	case gokernel.Image, gokernel.Texture:
+		r.storage, r.pointer = spv.StorageClassUniformConstant, c.Global(c.entry.Global(param))
 	case gokernel.Uniform:
 		r.storage, r.readOnly, r.pointer = spv.StorageClassPushConstant, true, c.entry.Uniform(&c.Builder, param)
 		return c.addRoot(r, held)

@@ -127,6 +127,9 @@ func (c *compiler) load(p *place) value {
 	}
 	whole := c.through(p, access{result: p.ir, emit: func(r *root, pointer ir.Value) ir.Value {
 		c.noteCopy(p, r)
+		if r.role == gokernel.Image {
+			return c.texelAtomic(ir.OpAtomicLoad, p.ir, pointer)
+		}
 		switch v := c.Load(pointer); {
 		case r.role == gokernel.Uniform:
 			return c.shapes.module.DecodeUniform(&c.Builder, p.host, v)
@@ -159,6 +162,8 @@ func (c *compiler) store(p *place, v value) {
 	c.through(p, access{writes: true, emit: func(r *root, pointer ir.Value) ir.Value {
 		c.noteCopy(p, r)
 		switch {
+		case r.role == gokernel.Image:
+			c.texelAtomic(ir.OpAtomicStore, ir.Void, pointer, whole)
 		case r.isStored():
 			c.Store(pointer, c.shapes.module.Encode(&c.Builder, p.host, whole))
 		case c.Module.Elem(c.Type(pointer)) != p.ir: // all of a lane.Shared

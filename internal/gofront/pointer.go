@@ -102,7 +102,7 @@ func (r *root) pathTo(node uint32) (path []int, s *shape) {
 		path = append(path, 0, anyElement)
 	}
 	for s, node = r.shape, node-r.first; node > 0; {
-		if s.kind == arrayShape {
+		if s.elem != nil {
 			path, s, node = append(path, anyElement), s.elem, node-1
 			continue
 		}
@@ -185,6 +185,9 @@ func (c *compiler) accessNode(p *place, a access, node uint32) ir.Value {
 	path, _ := r.pathTo(node)
 	if len(path) == 0 {
 		return a.emit(r, r.pointer)
+	}
+	if r.role == gokernel.Image {
+		return a.emit(r, c.pointToTexel(r, p.indices))
 	}
 	args, t, open := make([]ir.Value, 1+len(path)), c.Module.Elem(c.Type(r.pointer)), p.indices
 	for _, step := range path {

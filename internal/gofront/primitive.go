@@ -56,6 +56,8 @@ type lowerer func(c *compiler, name string, args []*place) value
 // lowererOf returns nil for any other function.
 func lowererOf(fn *types.Func) lowerer {
 	switch path, name := fn.Pkg().Path(), fn.Name(); {
+	case isImageFunc(fn):
+		return (*compiler).imageCall
 	case path == "math" && slices.Contains(mathPrimitives[:], name):
 		return (*compiler).mathCall
 	case path == lanePath && slices.Contains(subgroupPrimitives[:], name):
@@ -170,7 +172,7 @@ func (c *compiler) atomic(op ir.Op, p *place, operands []ir.Value) ir.Value {
 		switch {
 		case r.role == gokernel.Shared:
 			scope = c.Splat(ir.U32, uint64(spv.ScopeWorkgroup))
-		case r.role != gokernel.Slice:
+		case r.role != gokernel.Slice && r.role != gokernel.Image:
 			return c.privateAtomic(op, pointer, operands)
 		}
 		if combine := floatCombiner(op); p.ir.IsFloat() && combine != ir.OpNone {

@@ -19,7 +19,7 @@ const (
 	arrayShape
 	pointerShape // the Go type says what it points to
 	sliceShape
-	collectorShape // a lane.Append or a reduction, which is only pointed to
+	collectorShape // a lane.Append, a reduction or an image, which is only pointed to
 )
 
 // shape describes a type. Types with the same underlying structure share one.
@@ -31,7 +31,7 @@ type shape struct {
 	leaves []ir.Type      // of the IR values that a value is made of
 	nodes  uint32         // itself and all that is nested in it, with one element for an array
 	fields []field
-	elem   *shape
+	elem   *shape // of an array, or the texel of an image
 	length int
 
 	hasArray, hasPointer bool
@@ -75,7 +75,10 @@ func (ss *shapes) of(t types.Type) (*shape, error) {
 }
 
 func (ss *shapes) build(t types.Type) (*shape, error) {
-	if roleOf(t).IsBinding() {
+	switch role := roleOf(t); {
+	case role.IsImage():
+		return ss.image(t)
+	case role.IsBinding():
 		return ss.intern("collector", &shape{kind: collectorShape}), nil
 	}
 	switch under := t.Underlying().(type) {
@@ -257,6 +260,10 @@ func roleOf(t types.Type) gokernel.Role {
 		return gokernel.Min
 	case "Max":
 		return gokernel.Max
+	case "Image":
+		return gokernel.Image
+	case "Texture":
+		return gokernel.Texture
 	}
 	return 0
 }

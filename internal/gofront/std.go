@@ -52,5 +52,5 @@ func embedded(fsys fs.FS, pattern, prefix string) (files []File) {
 
 // isLanePrimitive reports whether a file holds functions that are known by name, and whose bodies do not count.
 func isLanePrimitive(name string) bool {
-	return slices.Contains([]string{"lane/thread.go", "lane/math.go", "lane/atomic.go", "lane/append.go", "lane/reduce.go", "lane/subgroup.go", "lane/dot.go"}, name)
+	return slices.Contains([]string{"lane/thread.go", "lane/math.go", "lane/atomic.go", "lane/append.go", "lane/reduce.go", "lane/subgroup.go", "lane/dot.go", "lane/image.go"}, name)
 }

@@ -25,6 +25,7 @@ type Argument struct {
 	Needed *uint64 // the count of an append buffer
 	// Resident stands in for the Data of a slice that lives on a device.
 	Resident launch.Resident
+	Image    *lanehook.Image
 }
 
 // OpenState opens a pointer to a lane.Append, or to one of lane's reductions. A nil one has no Needed and no Data.

@@ -61,6 +61,8 @@ func (e *Entry) Finish() {
 // Validate says why a kernel cannot have the parameter, or returns nil.
 func (p Param) Validate() error {
 	switch {
+	case p.Role.IsImage():
+		return p.validateImage()
 	case p.Role < Uniform || p.Role > Shared:
 		return fmt.Errorf("there is no parameter of role %d", p.Role)
 	case p.Type.Size > MaxTypeBytes:
@@ -82,6 +84,9 @@ func (e *Entry) Add(p Param) (int, error) {
 	switch p.Role {
 	case Uniform:
 		return e.addUniform(p)
+	case Image, Texture:
+		e.bindings++
+		return e.record(p, DeclareImage(e.module.Code, p, int(e.bindings-1))), nil
 	case Shared:
 		return e.record(p, e.module.variable(p.Name, spv.StorageClassWorkgroup, e.module.ValueType(p.Type))), nil
 	}

@@ -1,8 +1,8 @@
 // Package gokernel describes the parameters of a kernel that was written in Go or
 // assembled by calls, and declares them in a module.
 //
-// Such a module is ordinary IR, with an exact entry point. Slices, appends and
-// reductions are the bindings of set 0, in parameter order. The uniforms are the
+// Such a module is ordinary IR, with an exact entry point. Slices, images, appends
+// and reductions are the bindings of set 0, in parameter order. The uniforms are the
 // members of one push constant block, laid out as a Go struct of them. All of that
 // memory has the layout of 64-bit Go, in which a bool is a byte, and an int or a
 // uint is two 32-bit words, the low one first.
@@ -11,6 +11,7 @@ package gokernel
 import (
 	"github.com/weft/weft/internal/collect"
 	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/lanehook"
 )
 
 // Module is IR with what IR cannot say.
@@ -39,10 +40,13 @@ type Kernel struct {
 type Param struct {
 	Name string
 	Role Role
-	Type *Type // of an element, a record, a reduced value, a shared variable or a uniform
+	Type *Type // of an element, a record, a reduced value, a shared variable, a uniform or a texel
 	// Copied marks a slice that Go's copy reads or writes. Which way round that has to
 	// go depends on where two such slices start, which the kernel cannot see.
 	Copied bool
+
+	Shape lanehook.Shape // of an image
+	Uses  lanehook.Use
 }
 
 // Role says what a parameter is.
@@ -57,10 +61,12 @@ const (
 	Min     Role = 5
 	Max     Role = 6
 	Shared  Role = 7 // the caller does not pass it
+	Image   Role = 8
+	Texture Role = 9
 )
 
-// IsBinding reports whether a parameter of this role is a buffer.
-func (r Role) IsBinding() bool { return r >= Slice && r <= Max }
+// IsBinding reports whether a parameter of this role is a buffer or an image.
+func (r Role) IsBinding() bool { return r >= Slice && r <= Max || r.IsImage() }
 
 // IsReduction reports whether the role is [Sum], [Min] or [Max].
 func (r Role) IsReduction() bool { return r >= Sum && r <= Max }
@@ -70,6 +76,7 @@ func (r Role) Noun() string {
 	return [...]string{
 		Uniform: "a uniform", Slice: "a slice", Append: "a *lane.Append",
 		Sum: "a *lane.Sum", Min: "a *lane.Min", Max: "a *lane.Max", Shared: "a *lane.Shared",
+		Image: "a *lane.Image", Texture: "a *lane.Texture",
 	}[r]
 }
 
@@ -97,6 +104,8 @@ func (p Param) String() string {
 		return p.Type.String()
 	case Slice:
 		return "[]" + p.Type.String()
+	case Image, Texture:
+		return p.imageString()
 	}
 	name := [...]string{Append: "Append", Sum: "Sum", Min: "Min", Max: "Max", Shared: "Shared"}[p.Role]
 	return "*lane." + name + "[" + p.Type.String() + "]"

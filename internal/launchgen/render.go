@@ -202,6 +202,10 @@ func (k *kernelView) addParam(file *fileView, role gokernel.Role, name, spelled,
 		return
 	case gokernel.Uniform:
 		step = fmt.Sprintf("%s.Uniform(%s, %s)", file.Launcher, k.Call, name)
+	case gokernel.Image:
+		step = fmt.Sprintf("%s.Image(%s, %s)", file.Launcher, k.Call, name)
+	case gokernel.Texture:
+		step = fmt.Sprintf("%s.Texture(%s, %s)", file.Launcher, k.Call, name)
 	case gokernel.Slice:
 		step = fmt.Sprintf("%s.Slice(%s, %s)", file.Launcher, k.Call, name)
 	}

@@ -9,7 +9,8 @@ package stored
 //	            for an array: its length, and its element's type
 //	            for a struct: its name, how many fields it has, and each one's name and type
 //	number    how many parameters follow
-//	param...  its name, its gokernel.Role, plus 64 if it is Copied, and its type
+//	param...  its name, its gokernel.Role, plus 64 if it is Copied, and its type, and then
+//	            for an image or a texture: its lanehook.Shape and its lanehook.Use
 //
 // A type's parts come before it. Offsets and sizes follow from Go's rules for 64-bit machines.
 
@@ -19,6 +20,7 @@ import (
 	"math"
 
 	"github.com/weft/weft/internal/gokernel"
+	"github.com/weft/weft/internal/lanehook"
 	"github.com/weft/weft/internal/launch"
 )
 
@@ -41,6 +43,9 @@ func appendKernel(data []byte, k *gokernel.Kernel) []byte {
 			role |= copiedFlag
 		}
 		params = appendNumber(appendNumber(appendString(params, p.Name), role), types.add(p.Type))
+		if p.Role.IsImage() {
+			params = appendNumber(appendNumber(params, int(p.Shape)), int(p.Uses))
+		}
 	}
 	return append(append(appendNumber(data, len(types.places)), types.data...), params...)
 }
@@ -123,6 +128,9 @@ func (r *reader) kernel() *gokernel.Kernel {
 	for range r.count() {
 		p := gokernel.Param{Name: r.string(), Role: gokernel.Role(r.number(math.MaxUint8)), Type: r.knownType()}
 		p.Role, p.Copied = p.Role&^copiedFlag, p.Role&copiedFlag != 0
+		if p.Role.IsImage() {
+			p.Shape, p.Uses = lanehook.Shape(r.number(math.MaxUint8)), lanehook.Use(r.number(math.MaxUint8))
+		}
 		if err := p.Validate(); err != nil {
 			r.fail(err)
 		}

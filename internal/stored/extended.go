@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/weft/weft/internal/gokernel"
+	"github.com/weft/weft/internal/imageop"
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/spirv"
 	"github.com/weft/weft/internal/spv"
@@ -63,7 +64,7 @@ func fromExtended(m *ir.Module) error {
 	for f := range m.Funcs() {
 		for _, block := range f.Blocks() {
 			for _, v := range block.Insts {
-				if f.Op(v) != ir.OpForeign || gokernel.IsCarried(f, v) {
+				if f.Op(v) != ir.OpForeign || gokernel.IsCarried(f, v) || gokernel.ImageKind(f, v) != imageop.None {
 					continue
 				}
 				if err := restore(f, v); err != nil {

@@ -22,7 +22,7 @@
 // It is not for Vulkan, and differs from the specification in these ways:
 //
 //   - What SPIR-V leaves undefined has the one answer that weft gives everywhere.
-//   - Buffers have Go's layout, and no type, atomic, dot product or subgroup operation needs a capability.
+//   - Buffers have Go's layout, and no type, image, atomic, dot product or subgroup operation needs a capability.
 //   - A branch may go to the merge or the continue block of any construct around
 //     it, and an OpSelectionMerge may precede an OpBranch. So no flags are needed,
 //     and the machine code is what the source would have given.

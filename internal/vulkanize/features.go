@@ -74,7 +74,7 @@ func (t *translator) carried(in ir.Inst, args []ir.Value) []ir.Leaf {
 func (t *translator) inSubgroup(in ir.Inst, args []ir.Value) []ir.Leaf {
 	t.needReconvergence()
 	if in.Op == ir.OpBarrier {
-		t.barrier(spv.ScopeSubgroup, spv.MemorySemanticsWorkgroupMemory|spv.MemorySemanticsUniformMemory)
+		t.barrier(spv.ScopeSubgroup, t.orderedMemory())
 		return nil
 	}
 	foreign := *t.source.Module.Foreign(in.Imm)

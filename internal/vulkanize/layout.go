@@ -26,7 +26,7 @@ const (
 )
 
 // Layout is the interface of a kernel's SPIR-V. Offsets are in bytes, and every
-// binding is a storage buffer of set 0.
+// binding is a storage buffer or an image of set 0.
 //
 // The arguments are one block: the uniforms as a Go struct of them, padded to a
 // whole word, then three words for the size of the launch, then a word for the

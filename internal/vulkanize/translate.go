@@ -111,6 +111,7 @@ func (t *translator) body() {
 func (t *translator) instruction(v ir.Value) {
 	in, args := t.source.Inst(v), t.source.Args(v)
 	switch op := in.Op; {
+	case t.image(v):
 	case t.source.Module.Kind(in.Type) == ir.KindPointer:
 		t.pointers[v] = t.makePointer(v)
 	case op == ir.OpPhi:
@@ -133,7 +134,7 @@ func (t *translator) instruction(v ir.Value) {
 	case op == ir.OpForeign && gokernel.IsCarried(t.source, v):
 		t.leaves[v] = t.carried(in, args)
 	case op == ir.OpBarrier:
-		t.barrier(spv.ScopeWorkgroup, spv.MemorySemanticsWorkgroupMemory|spv.MemorySemanticsUniformMemory)
+		t.barrier(spv.ScopeWorkgroup, t.orderedMemory())
 	case op == ir.OpCheck:
 		t.check(v)
 	case op == ir.OpAppend:

@@ -53,7 +53,9 @@ func (t *translator) declareVariables() {
 	t.globals, t.builtIns = make([]*variable, m.NumGlobals()), map[spv.BuiltIn]*variable{}
 	t.surveyAtomics()
 	for i, p := range t.kernel.Params {
-		if place := t.layout.Params[i]; p.Role.IsBinding() {
+		if place := t.layout.Params[i]; p.Role.IsImage() {
+			t.bindings = append(t.bindings, t.declareImage(p, place.Binding))
+		} else if p.Role.IsBinding() {
 			word := ir.U32
 			if !p.Role.IsReduction() && holdsOnlyFloats(p.Type) && !t.floatAtomics {
 				word = ir.F32
@@ -151,7 +153,7 @@ func nameWords(members []ir.Member, name string, t *gokernel.Type, offset int) {
 
 func (t *translator) declareGlobal(storage spv.StorageClass, info *ir.GlobalInfo) *variable {
 	switch storage {
-	case spv.StorageClassStorageBuffer:
+	case spv.StorageClassStorageBuffer, spv.StorageClassUniformConstant:
 		if binding, _ := info.Word(spv.DecorationBinding); int(binding) < len(t.bindings) {
 			return t.bindings[binding]
 		}
