@@ -60,14 +60,14 @@ type (
 )
 
 func lesser[T wordNumber](a, b T) T {
-	if b < a || a != a {
+	if b < a || a != a { //nolint:gocritic // it finds a NaN
 		return b
 	}
 	return a
 }
 
 func greater[T wordNumber](a, b T) T {
-	if a < b || a != a {
+	if a < b || a != a { //nolint:gocritic // it finds a NaN
 		return b
 	}
 	return a

@@ -113,7 +113,7 @@ func combineAll[T wordNumber](op Op, values []T) T {
 	case OpAdd:
 		return a + b
 	case OpMul:
-		return T(a * b)
+		return a * b
 	case OpMin:
 		return lesser(a, b)
 	case OpMax:
