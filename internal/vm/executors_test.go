@@ -325,6 +325,11 @@ func TestCostlySidesOfChoices(t *testing.T) {
 	holdToPlain(t, p, jobs...)
 }
 
+func TestConditionThatKillsIsStoredToo(t *testing.T) {
+	p := vmtest.Assemble(t, threeInputs+"lt r0, r0, r4\nstore c.x, r0\nkill r0")
+	holdToPlain(t, p, vmtest.New(0).Job(&p.Declarations, 300, false))
+}
+
 func TestRowsOfEachLength(t *testing.T) {
 	listing, code := "effect test\nattribute a 4 output\n", "update:\nbuiltin r0, emitter_time\n"
 	for i := range 7 {

@@ -237,6 +237,7 @@ func (p *planner) numberViews() {
 			*column += int32(p.columns)
 		}
 	}
+	renumber(&p.plan.killed) // it may have been computed straight into an attribute
 	for i := range p.plan.inputs {
 		renumber(&p.plan.inputs[i].column)
 	}
