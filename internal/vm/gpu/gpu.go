@@ -65,5 +65,5 @@ func (m *Machine) Close() {
 			p.Close()
 		}
 	}
-	m.arena.close()
+	m.close()
 }
