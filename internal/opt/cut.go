@@ -27,8 +27,22 @@ func (c *blockCutter) refill(b ir.Block, emit func(ir.Value)) {
 		info.Header = ir.Header{}
 	}
 	c.At = b
+	var raised []ir.Value
 	for _, v := range old.Insts {
-		emit(v)
+		if c.Op(v) != ir.OpLocal || c.At == ir.Entry {
+			emit(v)
+			continue
+		}
+		// A local below a cut stays in the entry block, and gets its first value where it stood.
+		if args := c.Args(v); len(args) > 0 {
+			first := c.New(ir.Inst{Op: ir.OpStore, Source: c.Inst(v).Source}, v, args[0])
+			c.SetArgs(v)
+			emit(first)
+		}
+		raised = append(raised, v)
+	}
+	if len(raised) > 0 {
+		declareLocals(c.Func, raised)
 	}
 	if c.At != b {
 		if old.Continue == b && slices.Contains(old.Succs, b) {
