@@ -74,7 +74,10 @@ func (l *lowering) appendRecord(buffer, value ir.Value) {
 			l.fail("a field of an appended record has no place in it")
 			return
 		}
-		words[at/4] = l.op(ir.OpOr, ir.U32, words[at/4], l.withWord(ir.OpShl, l.as(ir.U32, ir.Value(leaves[0].Word)), at%4*8))
+		for i, word := range wordsOf(leaves[0]) {
+			into := &words[int(at/4)+i]
+			*into = l.op(ir.OpOr, ir.U32, *into, l.withWord(ir.OpShl, l.as(ir.U32, word), at%4*8))
+		}
 		leaves = leaves[1:]
 	})
 	if stream.Keyed {
