@@ -66,7 +66,7 @@ func TestEachAtomic(t *testing.T) {
 			} {
 				text := kernelText(64, "%v = load %b\n%w = load %c\n"+strings.Replace(body, "USE", use, 1))
 				d := dispatchOf(2, words(), words(), words())
-				if _, err := compareAll(text, trial{variants[(int(op)+2*i+j)%len(variants)], []launch.Dispatch{*d}}); err != nil {
+				if err := compareAll(text, trial{variants[(int(op)+2*i+j)%len(variants)], []launch.Dispatch{*d}}); err != nil {
 					t.Errorf("%v in\n%s", err, text)
 				}
 			}

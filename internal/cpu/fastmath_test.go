@@ -8,6 +8,7 @@ import (
 
 	"github.com/weft/weft/internal/cpu"
 	"github.com/weft/weft/internal/launch"
+	"github.com/weft/weft/internal/random/choice"
 )
 
 // floatText computes %r from the floats %f and %g.
@@ -119,33 +120,48 @@ func TestFastMathLeavesNoContractionAlone(t *testing.T) {
 func TestFastMathOnSmallIntegers(t *testing.T) {
 	needBackEnd(t)
 	for seed := range uint64(60) {
-		g := &generator{Rand: rand.New(rand.NewPCG(seed, 2))}
-		product := func() *node {
-			factor := func() *node { return float(pick(g, "%f", "%g", "%k", "fneg %f", "fadd %g, %k", "3.0", "fsub 2.0, %f")) }
-			return pick(g, float("fmul $0, $1", factor(), factor()), float("fmul $0, $1", factor(), factor()), factor())
+		g, body, count := choice.New(seed), "", 0
+		emit := func(format string, args ...any) string {
+			count++
+			body += fmt.Sprintf("%%t%d = %s\n", count, fmt.Sprintf(format, args...))
+			return fmt.Sprint("%t", count)
+		}
+		factor := func() string {
+			if g.Below(7) < 4 {
+				return choice.Pick(g, "%f", "%g", "%k", "3.0")
+			}
+			return emit("%s", choice.Pick(g, "fneg %f", "fadd %g, %k", "fsub 2.0, %f"))
+		}
+		product := func() string {
+			if g.OneIn(3) {
+				return factor()
+			}
+			return emit("fmul %s, %s", factor(), factor())
+		}
+		add := func(a, b string) string {
+			return emit(choice.Pick(g, "fadd %s, %s", "fadd %[2]s, %[1]s", "fadd %s, %s", "fsub %s, %s", "fsub %[2]s, %[1]s"), a, b)
 		}
 		sum := product()
-		for range g.IntN(5) {
-			sum = float(pick(g, "fadd $0, $1", "fadd $1, $0", "fadd $0, $1", "fsub $0, $1", "fsub $1, $0"), sum, product())
+		for range g.Below(5) {
+			sum = add(sum, product())
 		}
-		var p printer
-		p.print(statement(`jump head
+		sum = add("%total", sum)
+		body = `jump head
 head: loop merge done continue head
 %i = phi start: 0u, head: %next
-%total = phi start: 1.0, head: %new
+%total = phi start: 1.0, head: ` + sum + `
 %k: f32 = utof %i
-%new = `+pick(g, "fadd %total, $0", "fadd $0, %total", "fsub %total, $0", "fsub $0, %total")+`
-%next = iadd %i, 1u
+` + body + `%next = iadd %i, 1u
 %more = flt %k, %g
 branch %more, head, done
 done:
-%whole: u32 = ftos %new
-%r: f32 = bitcast %whole`, sum))
+%whole: u32 = ftos ` + sum + `
+%r: f32 = bitcast %whole`
 		var fs, gs []uint32
 		for range 40 {
-			fs, gs = append(fs, math.Float32bits(float32(g.IntN(19)-9))), append(gs, math.Float32bits(float32(g.IntN(9))))
+			fs, gs = append(fs, math.Float32bits(float32(g.Below(19)-9))), append(gs, math.Float32bits(float32(g.Below(9))))
 		}
-		compareFast(t, p.String(), dispatchOf(5, bytesOf(fs...), bytesOf(gs...), make([]byte, 160)))
+		compareFast(t, body, dispatchOf(5, bytesOf(fs...), bytesOf(gs...), make([]byte, 160)))
 	}
 }
 

@@ -36,7 +36,7 @@ func TestCheckBounds(t *testing.T) {
 					runs = append(runs, *dispatchOf(2, make([]byte, bytes), bytesOf(append(make([]uint32, 78), 63, 70)...), make([]byte, 320)))
 				}
 				text := kernelText(40, fmt.Sprintf("%%i = %s\n%s\n%s\nreturn", index, place, use))
-				if _, err := compareAll(text, trial{options, runs}); err != nil {
+				if err := compareAll(text, trial{options, runs}); err != nil {
 					t.Errorf("%s at %s: %v", name, index, err)
 				}
 			}

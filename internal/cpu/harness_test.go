@@ -15,6 +15,7 @@ import (
 	"unsafe"
 
 	"github.com/weft/weft/internal/cpu"
+	"github.com/weft/weft/internal/guard"
 	"github.com/weft/weft/internal/interp"
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/ir/irtext"
@@ -96,7 +97,7 @@ func runGuarded(kernel runner, d launch.Dispatch, atEnd bool) (results [][]byte,
 			continue
 		}
 		if copies[&b.Data[0]] == nil {
-			memory, free, err := guarded(len(b.Data), 1<<bits.TrailingZeros(uint(uintptr(unsafe.Pointer(&b.Data[0])))|4), atEnd)
+			memory, free, err := guard.Alloc(len(b.Data), 1<<bits.TrailingZeros(uint(uintptr(unsafe.Pointer(&b.Data[0])))|4), atEnd)
 			if err != nil {
 				return nil, err
 			}

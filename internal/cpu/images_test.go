@@ -16,6 +16,7 @@ import (
 	"github.com/weft/weft/internal/cpu"
 	"github.com/weft/weft/internal/cpu/frame"
 	"github.com/weft/weft/internal/cpu/mir"
+	"github.com/weft/weft/internal/guard"
 	"github.com/weft/weft/internal/imageop/imagetest"
 	"github.com/weft/weft/internal/interp"
 	"github.com/weft/weft/internal/ir"
@@ -57,7 +58,7 @@ func runOnImages(kernel runner, d launch.Dispatch, atEnd bool) ([][]byte, error)
 	d.Images = slices.Clone(d.Images)
 	for i := range d.Images {
 		image := &d.Images[i]
-		memory, free, err := guarded(len(image.Data), image.Format.Alignment(), atEnd)
+		memory, free, err := guard.Alloc(len(image.Data), image.Format.Alignment(), atEnd)
 		if err != nil {
 			return nil, err
 		}

@@ -50,7 +50,7 @@ func compareTyped(t *testing.T, typ ir.Type, text string, turn int, ragged bool)
 		runs = append(runs, *dispatchOf(2, d.Buffers[0].Data[:short], d.Buffers[1].Data[:short], d.Buffers[2].Data))
 		runs[1].Push = d.Push
 	}
-	if _, err := compareAll(text, trial{variants[turn%len(variants)], runs}); err != nil {
+	if err := compareAll(text, trial{variants[turn%len(variants)], runs}); err != nil {
 		t.Errorf("%v in\n%s", err, text)
 	}
 }
@@ -111,7 +111,7 @@ func TestGatheredFields(t *testing.T) {
 			rows[i] = byte(random.Uint32())
 		}
 		runs := []launch.Dispatch{*dispatchOf(2, make([]byte, 1024), nil, nil, rows), *dispatchOf(2, make([]byte, 1024), nil, nil, rows[:18*stride])}
-		if _, err := compareAll(text, trial{variants[turn/2%len(variants)], runs}); err != nil {
+		if err := compareAll(text, trial{variants[turn/2%len(variants)], runs}); err != nil {
 			t.Errorf("%v in\n%s", err, text)
 		}
 	}

@@ -3,7 +3,6 @@ package cpu_test
 // Every op that computes, with its operands in each form that the vectorizer holds values in.
 
 import (
-	"cmp"
 	"encoding/binary"
 	"fmt"
 	"math"
@@ -178,13 +177,23 @@ const (
 // opKernel applies an op one or more times, and stores the scalars of the results.
 type opKernel struct {
 	opForm
-	printer
+	strings.Builder
+	values  int
 	inputs  []string // the types of the words of a case
 	outputs []string
 }
 
+// lines adds instructions, in which # stands for a number that no others have.
+func (k *opKernel) lines(text string) {
+	k.values++
+	k.WriteString(strings.ReplaceAll(text, "#", fmt.Sprint(k.values)) + "\n")
+}
+
+// value adds instructions, and names the result of the last.
 func (k *opKernel) value(typ, text string) string {
-	return k.print(&node{typ: typ, text: text})
+	last := strings.LastIndexByte(text, '\n') + 1
+	k.lines(text[:last] + "%e#: " + typ + " = " + text[last:])
+	return fmt.Sprint("%e", k.values)
 }
 
 // operand makes a value from the next words of the case, or from a constant if there is no source.
@@ -208,10 +217,12 @@ func (k *opKernel) operand(typ string, from source, constant uint64) string {
 		return bits
 	case "f16":
 		return k.value(typ, "bitcast "+k.value("u16", "uconvert "+bits))
+	case "u8", "u16":
+		return k.value(typ, "uconvert "+bits)
 	case "bool":
 		return k.value(typ, "%b# = and "+bits+", 1u\nine %b#, 0u")
 	}
-	return k.value(typ, cmp.Or(conversions[typ], "bitcast")+" "+bits)
+	return k.value(typ, "bitcast "+bits)
 }
 
 func (k *opKernel) show(typ, value string) {
@@ -227,7 +238,7 @@ func (k *opKernel) show(typ, value string) {
 		value = k.value("u"+typ[1:], "bitcast "+value)
 	}
 	value = k.value("u64", "uconvert "+value)
-	k.print(statement(fmt.Sprintf("%%p# = access @out, 0, %%linear, %d\nstore %%p#, %s", len(k.outputs), value)))
+	k.lines(fmt.Sprintf("%%p# = access @out, 0, %%linear, %d\nstore %%p#, %s", len(k.outputs), value))
 	k.outputs = append(k.outputs, typ)
 }
 
@@ -400,7 +411,7 @@ func TestEveryOp(t *testing.T) {
 }
 
 func testOp(t *testing.T, form opForm) {
-	turn := int(form.op) + int(*firstSeed)
+	turn := int(form.op)
 	next := func() cpu.Options { turn++; return variants[turn%len(variants)] }
 	alone, together := &opKernel{opForm: form}, &opKernel{opForm: form}
 	alone.apply(0, byLane, byLane, 0)

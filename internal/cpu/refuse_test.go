@@ -91,7 +91,7 @@ func TestLargestKernels(t *testing.T) {
 		"invocations": {moduleText("", "LocalSize 128 128 1", "%q = access @data, 0, 1\nbarrier 2u, 2u, 0x108u\n%n = atomicadd %q, 1u, 0u, 1u\n%r = copy 9u"), 1},
 	} {
 		runs := []launch.Dispatch{*dispatchOf(1, bytesOf(5, 0)), *dispatchOf(1, bytesOf(c.index, 0)), *dispatchOf(1, bytesOf(c.index+1, 0))}
-		if _, err := compareAll(c.text, trial{variants[1], runs}); err != nil {
+		if err := compareAll(c.text, trial{variants[1], runs}); err != nil {
 			t.Errorf("%s: %v", name, err)
 		}
 	}
@@ -127,7 +127,7 @@ func TestLongFlow(t *testing.T) {
 	needBackEnd(t)
 	for name, piece := range flowPieces {
 		d := dispatchOf(5, make([]byte, 160), bytesOf(0, 1, 50, 99, 100, 101, 500))
-		if _, err := compareAll(longFlow(piece, 100), trial{variants[0], []launch.Dispatch{*d}}); err != nil {
+		if err := compareAll(longFlow(piece, 100), trial{variants[0], []launch.Dispatch{*d}}); err != nil {
 			t.Errorf("%s: %v", name, err)
 		}
 	}

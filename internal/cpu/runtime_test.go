@@ -18,6 +18,7 @@ import (
 	"unsafe"
 
 	"github.com/weft/weft/internal/cpu"
+	"github.com/weft/weft/internal/guard"
 	"github.com/weft/weft/internal/launch"
 )
 
@@ -82,7 +83,7 @@ func TestEndlessLoopThatNoLaneEnters(t *testing.T) {
 		"head: loop continue head\njump head\ndone:\n"+increment+"return")
 	needBackEnd(t)
 	for _, options := range variants {
-		if _, err := compareAll(text, trial{options, []launch.Dispatch{*dispatchOf(2, make([]byte, 320))}}); err != nil {
+		if err := compareAll(text, trial{options, []launch.Dispatch{*dispatchOf(2, make([]byte, 320))}}); err != nil {
 			t.Errorf("with %s: %v", nameOf(options), err)
 		}
 	}
@@ -188,7 +189,7 @@ func TestIndicesPast2GiB(t *testing.T) {
 	if needBackEnd(t); runtime.GOOS != "linux" {
 		t.Skip("memory may not be sparse here")
 	}
-	huge, free, err := guarded(int(size), 4, true)
+	huge, free, err := guard.Alloc(int(size), 4, true)
 	if err != nil {
 		t.Skipf("there is no room for the largest buffer: %v", err)
 	}

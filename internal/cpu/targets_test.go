@@ -18,6 +18,9 @@ import (
 	"github.com/weft/weft/internal/cpu/frame"
 	"github.com/weft/weft/internal/cpu/mir"
 	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/opt"
+	"github.com/weft/weft/internal/random/choice"
+	"github.com/weft/weft/internal/random/program"
 	"github.com/weft/weft/internal/spirv/spirvtest"
 )
 
@@ -120,9 +123,13 @@ func neonListings(t *testing.T, m *ir.Module, options cpu.Options) (listings []s
 
 func TestNEONLeavesReservedRegistersAlone(t *testing.T) {
 	forbidden := regexp.MustCompile(`.*(\b[wx](18|28|29|30)\b|\bw?sp\b|\.word|\bblr?\b|msr).*`)
-	for seed := range uint64(8) {
+	for seed := range uint64(30) {
+		m := program.Generate(choice.New(seed)).Module
+		if err := opt.Specialize(m, nil, true); err != nil {
+			t.Fatal(err)
+		}
 		options := cpu.Options{Check: true, Target: arm64.Target{LSE: seed%2 == 0}}
-		for _, listing := range neonListings(t, parse(t, newGenerator(seed).text()), options) {
+		for _, listing := range neonListings(t, m, options) {
 			if line := forbidden.FindString(listing); line != "" {
 				t.Errorf("random kernel %d has %s", seed, line)
 			}

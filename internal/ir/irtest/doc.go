@@ -62,6 +62,7 @@
 //	buffer 1: u32 0*64        a number, many times
 //	buffer 2: f32 random 64   any bits, with many edge cases; the run is repeated with several seeds
 //	buffer 3: i32 random 64 in -5 5
+//	alias 4: 2                the same memory as a buffer above
 //	want 1: u32 7 _ 0*2       how the buffer begins afterwards; _ is anything
 //	holds 1: 2                records in an append buffer beforehand
 //	appended 1: 7             and afterwards, with those that did not fit

@@ -53,6 +53,7 @@ type runCase struct {
 type buffer struct {
 	name       string
 	fill, want numbers
+	alias      *buffer // whose memory it is, or nil
 	holds      uint64
 	appended   *uint64
 }
@@ -82,6 +83,13 @@ func (r *runCase) set(key, subject, value string) (err error) {
 		if r.fault = value; value == "" {
 			return errors.New("it must give some of the message")
 		}
+		return nil
+	case "alias":
+		at := slices.IndexFunc(r.buffers, func(b *buffer) bool { return b.name == strings.TrimPrefix(value, "@") })
+		if at < 0 {
+			return fmt.Errorf("no line above fills buffer %s", value)
+		}
+		r.buffers = append(r.buffers, &buffer{name: subject, fill: r.buffers[at].fill, alias: r.buffers[at]})
 		return nil
 	case "groups", "size":
 		value = "u32 " + value
@@ -149,7 +157,11 @@ func (r *runCase) dispatch(m *ir.Module, seed uint64) (*launch.Dispatch, error) 
 		if err != nil {
 			return nil, err
 		}
-		d.Buffers = append(d.Buffers, launch.Buffer{Slot: slot, Data: b.fill.bytes(random), Appended: b.holds})
+		data := b.fill.bytes(random)
+		if b.alias != nil {
+			data = d.Buffers[slices.Index(r.buffers, b.alias)].Data
+		}
+		d.Buffers = append(d.Buffers, launch.Buffer{Slot: slot, Data: data, Appended: b.holds})
 	}
 	return d, nil
 }

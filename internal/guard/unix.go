@@ -1,6 +1,6 @@
 //go:build unix
 
-package cpu_test
+package guard
 
 import (
 	"os"
@@ -8,9 +8,7 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// guarded returns zeroed memory between pages that fault. It starts at a multiple of
-// alignment, as close to one of them as that allows. Untouched pages cost nothing.
-func guarded(size, alignment int, atEnd bool) (memory []byte, free func(), err error) {
+func alloc(size, alignment int, atEnd bool) (memory []byte, free func(), err error) {
 	page := os.Getpagesize()
 	guard, usable := 64*page, (size+page-1)/page*page
 	all, err := unix.Mmap(-1, 0, usable+2*guard, unix.PROT_NONE, unix.MAP_PRIVATE|unix.MAP_ANON)
