@@ -81,12 +81,6 @@ func Bind[T any, K Key](key K, data []T) Arg {
 	return arg
 }
 
-// BindSet is Bind(binding, data).InSet(set).
-func BindSet[T any](set, binding int, data []T) Arg { return Bind(binding, data).InSet(set) }
-
-// BindName is [Bind] with a name.
-func BindName[T any](name string, data []T) Arg { return Bind(name, data) }
-
 // BindImage gives a storage image, a sampled image or a texel buffer, which the kernel
 // uses in place. The image is looked at when the kernel is run.
 func BindImage[K Key](key K, image *Image) Arg {

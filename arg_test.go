@@ -33,7 +33,7 @@ func TestWaysToGiveUniforms(t *testing.T) {
 		"overridden":      {weft.Set("a", 2), weft.Push(&saxpyParams{2, 7})},
 	} {
 		y := []float32{10, 20, 30}
-		run(t, k, size(3), append(args, weft.Bind(0, []float32{1, 2, 3}), weft.BindName("Y", y))...)
+		run(t, k, size(3), append(args, weft.Bind(0, []float32{1, 2, 3}), weft.Bind("Y", y))...)
 		if !slices.Equal(y, []float32{12, 24, 30}) {
 			t.Errorf("%s: got %v", name, y)
 		}
@@ -49,10 +49,10 @@ func TestStructsUniformBuffersAndSpecialization(t *testing.T) {
 		for name, args := range map[string][]weft.Arg{
 			"whole array": {weft.Set("gravity", [3]float32{1, 2, 3}), weft.Set("dt", []int{1, 2})},
 			"elements":    {weft.Set("World.gravity", struct{ X, _, Y, Z float64 }{X: 1, Y: 2, Z: 3}), weft.Set("dt[1]", 2), weft.Set("dt[0]", 1)},
-			"overridden":  {weft.Bind(0, world), weft.Set("dt[1]", 2), weft.BindName("unused", []uint32{})},
+			"overridden":  {weft.Bind(0, world), weft.Set("dt[1]", 2), weft.Bind("unused", []uint32{})},
 		} {
 			bodies := []body{{mass: 1}, {mass: 2}, {mass: 3}}
-			run(t, k, size(1), append(args, weft.BindName("bodies", bodies), weft.Set("params.first", 1))...)
+			run(t, k, size(1), append(args, weft.Bind("bodies", bodies), weft.Set("params.first", 1))...)
 			want := []body{{mass: 1}, {position: [3]float32{-4, 8, 12}, mass: 2, velocity: [3]float32{3, 6, 9}}, {mass: 3}}
 			if !slices.Equal(bodies, want) || world[8] != 7 {
 				t.Errorf("%s: got %v and %v", name, bodies, world)
@@ -101,7 +101,7 @@ func TestSetConvertsToEveryWidth(t *testing.T) {
 func TestBadArguments(t *testing.T) {
 	k := compile(t, fixture(t, "move"), weft.Options{})
 	bodies := []body{{mass: 1}}
-	b, world, first := weft.BindSet(1, 2, bodies), weft.Bind(0, []float32{1, 1, 1, 1, 1}), weft.Set("first", 0)
+	b, world, first := weft.Bind(2, bodies).InSet(1), weft.Bind(0, []float32{1, 1, 1, 1, 1}), weft.Set("first", 0)
 	cyclic := []any{nil}
 	cyclic[0] = cyclic
 	for want, args := range map[string][]weft.Arg{
@@ -109,22 +109,22 @@ func TestBadArguments(t *testing.T) {
 		"binding 0 (World) is given no buffer":                             {b, first},
 		"dt, of binding 0 (World), is given no value":                      {b, first, weft.Set("gravity", [3]int{})},
 		"the push constants are not given: they are first int32 at offset": {b, world},
-		"binding 1.2 (bodies) is given twice":                              {b, world, first, weft.BindName("Bodies", bodies)},
+		"binding 1.2 (bodies) is given twice":                              {b, world, first, weft.Bind("Bodies", bodies)},
 		"there is no binding 2: the kernel uses 0 (World), 1.2 (bodies)":   {b, world, first, weft.Bind(2, bodies)},
 		"there is no binding -1":                                           {b, world, first, weft.Bind(-1, bodies)},
-		`no binding is named "gravity"`:                                    {b, first, weft.BindName("gravity", bodies)},
-		`no binding is named ""`:                                           {b, first, weft.BindName("", bodies)},
+		`no binding is named "gravity"`:                                    {b, first, weft.Bind("gravity", bodies)},
+		`no binding is named ""`:                                           {b, first, weft.Bind("", bodies)},
 		"args[1] is empty":                                                 {b, {}},
 
-		"does not start at a multiple of 4 bytes":                       {weft.BindSet(1, 2, make([]byte, 64)[1:])},
-		"[7]float32 has 28 bytes, but the elements of the shader's []B": {weft.BindSet(1, 2, [][7]float32{})},
-		"are 32 bytes apart":                    {weft.BindSet(1, 2, []struct{ a, b body }{})},
-		"has 0 bytes":                           {weft.BindSet(1, 2, []struct{}{})},
-		"string holds a pointer":                {weft.BindSet(1, 2, []string{})},
-		"in field p, *int holds a pointer":      {weft.BindSet(1, 2, [][4]struct{ p *int }{})},
-		"use int32 or uint32":                   {weft.BindSet(1, 2, []int{})},
-		"a bool has 1 byte":                     {weft.BindSet(1, 2, []bool{})},
-		"no 64-bit float there, so use float32": {weft.BindSet(1, 2, []float64{})},
+		"does not start at a multiple of 4 bytes":                       {weft.Bind(2, make([]byte, 64)[1:]).InSet(1)},
+		"[7]float32 has 28 bytes, but the elements of the shader's []B": {weft.Bind(2, [][7]float32{}).InSet(1)},
+		"are 32 bytes apart":                    {weft.Bind(2, []struct{ a, b body }{}).InSet(1)},
+		"has 0 bytes":                           {weft.Bind(2, []struct{}{}).InSet(1)},
+		"string holds a pointer":                {weft.Bind(2, []string{}).InSet(1)},
+		"in field p, *int holds a pointer":      {weft.Bind(2, [][4]struct{ p *int }{}).InSet(1)},
+		"use int32 or uint32":                   {weft.Bind(2, []int{}).InSet(1)},
+		"a bool has 1 byte":                     {weft.Bind(2, []bool{}).InSet(1)},
+		"no 64-bit float there, so use float32": {weft.Bind(2, []float64{}).InSet(1)},
 
 		"take 4 bytes, and only 2 are given":      {b, world, weft.Push(new(uint16))},
 		"take 4 bytes, and only 0 are given":      {b, world, weft.Push[int32](nil)},
@@ -163,7 +163,7 @@ func TestElementsThatFit(t *testing.T) {
 		run(t, invert, size(1), arg)
 	}
 	wantError(t, invert.Run(t.Context(), size(1), weft.Bind(0, []int64{})), "int64 has 8 bytes")
-	run(t, move, size(1), weft.BindName("all", [][8]float32{}), weft.Bind(0, []byte{}), weft.Set("first", 0), weft.Bind(5, []uint32{}))
+	run(t, move, size(1), weft.Bind("all", [][8]float32{}), weft.Bind(0, []byte{}), weft.Set("first", 0), weft.Bind(5, []uint32{}))
 }
 
 func TestViewsOfOneBindingAndSharedNames(t *testing.T) {
@@ -176,10 +176,10 @@ func TestViewsOfOneBindingAndSharedNames(t *testing.T) {
 		layout(push_constant) uniform P { uint n; } p;
 		void main() { pairs[2].y = wide[0].w + a.data[0] + b.data[0] + u.n + p.n; }`), weft.Options{})
 	pairs := [][2]uint32{{}, {0, 1}, {}}
-	args := []weft.Arg{weft.BindName("wide", pairs), weft.BindName("a", []uint32{10}), weft.BindName("B", []uint32{100})}
-	wantError(t, k.Run(t.Context(), size(1), weft.BindName("data", pairs)), "fits both binding 1 (a) and binding 2 (b)")
+	args := []weft.Arg{weft.Bind("wide", pairs), weft.Bind("a", []uint32{10}), weft.Bind("B", []uint32{100})}
+	wantError(t, k.Run(t.Context(), size(1), weft.Bind("data", pairs)), "fits both binding 1 (a) and binding 2 (b)")
 	wantError(t, k.Run(t.Context(), size(1), weft.Set("n", 1)), `is in both binding 3 (u) and the push constants: write it as "P.n"`)
-	wantError(t, k.Run(t.Context(), size(1), append(args, weft.BindName("pairs", pairs))...), "given twice")
+	wantError(t, k.Run(t.Context(), size(1), append(args, weft.Bind("pairs", pairs))...), "given twice")
 	if run(t, k, size(1), append(args, weft.Set("u.n", 1000), weft.Set("P.n", 10000))...); pairs[2][1] != 11111 {
 		t.Errorf("got %v", pairs)
 	}

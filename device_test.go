@@ -85,7 +85,7 @@ func TestTakingArgumentsAllocatesNothing(t *testing.T) {
 		allocations = min(allocations, testing.AllocsPerRun(1, func() {
 			err = errors.Join(err,
 				k.Run(ctx, weft.Launch{Size: []int{len(x)}}, weft.Bind(0, x), weft.Bind(1, x), weft.Push(&params)),
-				k.Run(ctx, weft.Launch{Size: []int{len(x)}}, weft.BindName("x", x), weft.BindName("y", x), weft.Set("n", len(x)), weft.Set("a", x[0]+1)))
+				k.Run(ctx, weft.Launch{Size: []int{len(x)}}, weft.Bind("x", x), weft.Bind("y", x), weft.Set("n", len(x)), weft.Set("a", x[0]+1)))
 		}))
 	}
 	if allocations > 0 || err != nil {

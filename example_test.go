@@ -54,7 +54,7 @@ func ExamplePush() {
 	}{N: 2, A: -1}
 	x, y := []float32{1, 2, 3}, []float32{10, 20, 30}
 	err = kernel.Run(context.Background(), weft.Launch{Groups: []int{1}},
-		weft.BindName("x", x), weft.BindName("y", y), weft.Push(&params))
+		weft.Bind("x", x), weft.Bind("y", y), weft.Push(&params))
 	fmt.Println(y, err)
 	// Output: [9 18 30] <nil>
 }

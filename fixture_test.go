@@ -87,7 +87,7 @@ func TestFixturesMatchTheirSources(t *testing.T) {
 			return []weft.Arg{weft.Bind(0, data[16:]), weft.Bind(1, data), weft.Set("n", 3), weft.Set("a", 3)}
 		},
 		"move": func(data []float32) []weft.Arg {
-			return []weft.Arg{weft.BindSet(1, 2, data), weft.Bind(0, data[:5]), weft.Set("first", 1)}
+			return []weft.Arg{weft.Bind(2, data).InSet(1), weft.Bind(0, data[:5]), weft.Set("first", 1)}
 		},
 	} {
 		source, err := os.ReadFile("testdata/" + name + ".comp")

@@ -73,7 +73,7 @@ func TestGoUniforms(t *testing.T) {
 		s := settings{On: true, Rows: [2]int{math.MinInt32, math.MaxInt32}, Small: -3, Size: math.MaxUint32}
 		for name, args := range map[string][]weft.Arg{
 			"in order": {weft.Args(2, s, 0, out)},
-			"by name":  {weft.BindName("out", out), weft.Set("s", s), weft.Set("gain", 2.0)},
+			"by name":  {weft.Bind("out", out), weft.Set("s", s), weft.Set("gain", 2.0)},
 			"by field": {
 				weft.Bind(0, out), weft.Set("gain", 2), weft.Set("s.On", true), weft.Set("s.Rows", s.Rows),
 				weft.Set("s.Small", -3), weft.Set("s.Size", s.Size),
@@ -110,13 +110,13 @@ func TestBadGoArguments(t *testing.T) {
 		{echo, []weft.Arg{weft.Args(1, settings{}, 0, 7)}, "cannot use int"},
 		{echo, []weft.Arg{weft.Args(1, settings{}, 0, out), weft.Bind(0, out)}, "given twice"},
 		{echo, []weft.Arg{weft.Set("gain", 1), weft.Args(1, settings{}, 0, out)}, "given twice"},
-		{echo, []weft.Arg{weft.BindName("out", make([]byte, 24))}, "uint8 is not int32"},
+		{echo, []weft.Arg{weft.Bind("out", make([]byte, 24))}, "uint8 is not int32"},
 		{echo, []weft.Arg{weft.Set("gian", 1)}, `no uniform is named "gian": the kernel has gain float32`},
 		{echo, byName(weft.Set("s.Size", 0)), "parameter s.Rows is given no value"},
 		{echo, byName(weft.Set("s.Size", 0), weft.Set("s.Rows", []int64{0, 1 << 31})), "s.Rows[1] is 2147483648, and"},
 		{echo, byName(weft.Set("s.Size", int64(1<<32)), weft.Set("s.Rows", [2]int{})), "s.Size is 4294967296, and"},
-		{filter, []weft.Arg{weft.Set("limit", 1), weft.BindName("in", in)}, "parameter hits *lane.Append[float32] is not given"},
-		{filter, []weft.Arg{weft.BindName("hits", in)}, "cannot use a slice"},
+		{filter, []weft.Arg{weft.Set("limit", 1), weft.Bind("in", in)}, "parameter hits *lane.Append[float32] is not given"},
+		{filter, []weft.Arg{weft.Bind("hits", in)}, "cannot use a slice"},
 		{filter, []weft.Arg{weft.Set("hit", hits)}, `no parameter is named "hit"`},
 		{filter, []weft.Arg{weft.Args(1, in, lane.NewAppend[int32](nil), total, first)}, "int32 is not float32"},
 		{filter, []weft.Arg{weft.Args(1, in, (*lane.Append[float32])(nil), total, first)}, "the pointer is nil"},

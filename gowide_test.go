@@ -34,7 +34,7 @@ func TestWideUniformsAreNumbers(t *testing.T) {
 	for i, args := range [][]weft.Arg{
 		{weft.Args(flags{3}, lane.F16(2), uint64(math.MaxUint64), 0.1, out)},
 		{weft.Args(flags{3}, 2, uint64(math.MaxUint64), 0.1, out)},
-		{weft.Set("other.Bits", 3), weft.Set("h", 2), weft.Set("big", uint64(math.MaxUint64)), weft.Set("x", 0.1), weft.BindName("out", out)},
+		{weft.Set("other.Bits", 3), weft.Set("h", 2), weft.Set("big", uint64(math.MaxUint64)), weft.Set("x", 0.1), weft.Bind("out", out)},
 	} {
 		clear(out)
 		if err := k.Run(t.Context(), one, args...); err != nil || !slices.Equal(out, []float64{3, 2, 615, 0.1}) {
@@ -57,7 +57,7 @@ func TestArraysOfSlices(t *testing.T) {
 			{weft.Args(in, 10, out)},
 			{weft.Args(in[:], 10, out[:])},
 			{
-				weft.BindName("in[0]", in[0]), weft.BindName("in[1]", in[1]), weft.BindName("in[2]", in[2]),
+				weft.Bind("in[0]", in[0]), weft.Bind("in[1]", in[1]), weft.Bind("in[2]", in[2]),
 				weft.Set("step", 10), weft.Bind(3, out[0]), weft.Bind(4, out[1]),
 			},
 		} {

@@ -163,7 +163,7 @@ func BenchmarkLaunch(b *testing.B) {
 	b.Run("Set", func(b *testing.B) {
 		b.ReportAllocs()
 		for b.Loop() {
-			if err := k.Run(b.Context(), size(len(y)), weft.BindName("x", x), weft.BindName("y", y), weft.Set("n", 64), weft.Set("a", 2)); err != nil {
+			if err := k.Run(b.Context(), size(len(y)), weft.Bind("x", x), weft.Bind("y", y), weft.Set("n", 64), weft.Set("a", 2)); err != nil {
 				b.Fatal(err)
 			}
 		}

@@ -33,7 +33,7 @@ func Example() {
 
 	samples, scaled := []int16{-300, 0, 7}, make([]float32, 3)
 	err = kernel.Run(context.Background(), weft.Launch{Size: []int{len(samples)}},
-		weft.BindName("in", samples), weft.BindName("out", scaled), weft.Set("gain", 0.5))
+		weft.Bind("in", samples), weft.Bind("out", scaled), weft.Set("gain", 0.5))
 	fmt.Println(scaled, err)
 	// Output: [-150 0 3.5] <nil>
 }
@@ -51,7 +51,7 @@ func ExampleBuilder_Append() {
 	})
 
 	found, sum := lane.NewAppend(make([]int32, 5)), new(lane.Sum[uint32])
-	mustRun(b, 5, weft.BindName("prices", []uint32{250, 30, 100, 101, 900}), weft.Set("rows", found), weft.Set("total", sum))
+	mustRun(b, 5, weft.Bind("prices", []uint32{250, 30, 100, 101, 900}), weft.Set("rows", found), weft.Set("total", sum))
 	fmt.Println(found.Records(), sum.Value())
 	// Output: [0 3 4] 1251
 }
@@ -72,7 +72,7 @@ func ExampleBuilder_Loop() {
 	b.Store(b.Output("steps", build.Int32), i, b.Get(steps))
 
 	counts := make([]int32, 7)
-	mustRun(b, len(counts), weft.BindName("steps", counts))
+	mustRun(b, len(counts), weft.Bind("steps", counts))
 	fmt.Println(counts)
 	// Output: [0 1 7 2 5 8 16]
 }

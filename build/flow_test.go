@@ -154,7 +154,7 @@ func TestRandomControlFlow(t *testing.T) {
 		program := []statement{a.block(0, false), a.record(0), a.record(1), a.record(2)}
 		onEachDevice(t, a.Builder, func(k *weft.Kernel) {
 			got := make([]uint32, invocations)
-			run(t, k, invocations, weft.BindName("out", got))
+			run(t, k, invocations, weft.Bind("out", got))
 			for i := range uint32(invocations) {
 				s := state{vars: [...]uint32{i, i >> 2, 5}}
 				repeat(uint32(len(program)), func(step uint32) outcome { return program[step](&s) })

@@ -21,7 +21,7 @@ func binary[X, Y, R scalar](t *testing.T, name string, xs []X, ys []Y, method bi
 	b.Store(out, b.Add(b.Mul(b.GlobalID(1), b.Const(build.Int32, float64(len(xs)))), b.GlobalID(0)), method(b, x, y))
 	onEachDevice(t, b, func(k *weft.Kernel) {
 		got := make([]R, len(xs)*len(ys))
-		if err := k.Run(t.Context(), weft.Launch{Size: []int{len(xs), len(ys)}}, weft.BindName("x", xs), weft.BindName("y", ys), weft.BindName("out", got)); err != nil {
+		if err := k.Run(t.Context(), weft.Launch{Size: []int{len(xs), len(ys)}}, weft.Bind("x", xs), weft.Bind("y", ys), weft.Bind("out", got)); err != nil {
 			t.Fatalf("%v: %s: %v", k.Device(), name, err)
 		}
 		for i, result := range got {

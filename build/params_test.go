@@ -54,7 +54,7 @@ func TestParametersOutliveTheirScope(t *testing.T) {
 	want := []float32{11, 0, -9, 1, -100, -30000, -70000, 200, 60000, 4e9, 0.25}
 	onEachDevice(t, b, func(k *weft.Kernel) {
 		got := make([]float32, len(want))
-		args := []weft.Arg{weft.BindName("out", got), weft.Set("on", true)}
+		args := []weft.Arg{weft.Bind("out", got), weft.Set("on", true)}
 		for typ := build.Int8; typ <= build.Float32; typ++ {
 			args = append(args, weft.Set("größe_"+typ.String(), want[4+typ-build.Int8]))
 		}
@@ -79,7 +79,7 @@ func testNeighbours[T integer](t *testing.T) {
 		for i := 0; i < 67; i += 3 {
 			want[i] = T(i)
 		}
-		if run(t, k, 67, weft.BindName("out", got[:67])); !slices.Equal(got, want) {
+		if run(t, k, 67, weft.Bind("out", got[:67])); !slices.Equal(got, want) {
 			t.Errorf("%v: got %v, want %v", k.Device(), got, want)
 		}
 	})
@@ -116,7 +116,7 @@ func testCollecting[T int32 | uint32 | float32](t *testing.T) {
 	onEachDevice(t, b, func(k *weft.Kernel) {
 		odd, negative := lane.NewAppend(make([]int8, len(inputs))), lane.NewAppend(make([]bool, len(inputs)))
 		sum, least, most := new(lane.Sum[T]), new(lane.Min[T]), new(lane.Max[T])
-		run(t, k, len(inputs), weft.BindName("in", inputs), weft.Set("odd", odd), weft.Set("negative", negative),
+		run(t, k, len(inputs), weft.Bind("in", inputs), weft.Set("odd", odd), weft.Set("negative", negative),
 			weft.Set("sum", sum), weft.Set("least", least), weft.Set("most", most))
 		if !slices.Equal(odd.Records(), wantOdd) || !slices.Equal(negative.Records(), wantNegative) {
 			t.Errorf("%v: the lists are %v and %v, want %v and %v", k.Device(), odd.Records(), negative.Records(), wantOdd, wantNegative)
@@ -159,7 +159,7 @@ func TestFaultsNameTheCall(t *testing.T) {
 		b := build.New("faulty")
 		want = add(b, b.Sub(b.Const(build.Int32, 20), b.GlobalID(0)), b.Output("buf", build.Int32)) + ": " + want
 		onEachDevice(t, b, func(k *weft.Kernel) {
-			if err := k.Run(t.Context(), weft.Launch{Size: []int{30}}, weft.BindName("buf", make([]int32, 30))); err == nil || !strings.HasSuffix(err.Error(), want) {
+			if err := k.Run(t.Context(), weft.Launch{Size: []int{30}}, weft.Bind("buf", make([]int32, 30))); err == nil || !strings.HasSuffix(err.Error(), want) {
 				t.Errorf("%v: got %v, want %s", k.Device(), err, want)
 			}
 		})

@@ -68,6 +68,6 @@ func run(output string, width, height int) error {
 func paint(kernel *weft.Kernel, width, height int) (*image.RGBA, error) {
 	picture := image.NewRGBA(image.Rect(0, 0, width, height))
 	err := kernel.Run(context.Background(), weft.Launch{Size: []int{width, height}},
-		weft.BindName("pixels", picture.Pix), weft.Set("width", width), weft.Set("height", height))
+		weft.Bind("pixels", picture.Pix), weft.Set("width", width), weft.Set("height", height))
 	return picture, err
 }

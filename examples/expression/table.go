@@ -22,7 +22,7 @@ type column struct {
 }
 
 func newColumn[T any](name string, typ build.Type, data []T) column {
-	return column{name, typ, weft.BindName(name, data), func(row int) string { return fmt.Sprint(data[row]) }}
+	return column{name, typ, weft.Bind(name, data), func(row int) string { return fmt.Sprint(data[row]) }}
 }
 
 // emptyColumn makes a column of one of the types that an expression can have.
