@@ -65,7 +65,9 @@ func (e *emitter) with(op a64.Op, size a64.Size, d a64.Reg, a, b mir.Value) {
 
 // advance emits d = pointer + bytes.
 func (e *emitter) advance(d, pointer a64.Reg, bytes int32) {
-	e.AddImm(a64.X, d, pointer, bytes, thirdReg)
+	if e.AddImm(a64.X, d, pointer, bytes, thirdReg); d == e.near.base {
+		e.near = near{}
+	}
 }
 
 var conditions = [...]a64.Cond{

@@ -6,18 +6,19 @@ package execmem
 func synchronize(code []byte) {
 	// The cache type register gives the shortest lines, and whether either step can be left out.
 	const dataIsCoherent, fetchIsCoherent = 1 << 28, 1 << 29
-	caches, start, end := cacheType(), address(code), address(code)+uintptr(len(code))
-	for at := start; at < end && caches&dataIsCoherent == 0; at += 4 << (caches >> 16 & 15) {
-		cleanDataLine(at)
+	caches := cacheType()
+	var dataLine, instructionLine uintptr
+	if caches&dataIsCoherent == 0 {
+		dataLine = 4 << (caches >> 16 & 15)
 	}
-	finishMaintenance()
-	for at := start; at < end && caches&fetchIsCoherent == 0; at += 4 << (caches & 15) {
-		invalidateInstructionLine(at)
+	if caches&fetchIsCoherent == 0 {
+		instructionLine = 4 << (caches & 15)
 	}
-	finishMaintenance()
+	maintainCaches(address(code), address(code)+uintptr(len(code)), dataLine, instructionLine)
 }
 
 func cacheType() uint64
-func cleanDataLine(at uintptr)
-func invalidateInstructionLine(at uintptr)
-func finishMaintenance()
+
+// maintainCaches cleans the data cache, and then invalidates the instruction cache. It leaves out
+// one whose line size is 0. The range must start a line, and must not be empty.
+func maintainCaches(start, end, dataLine, instructionLine uintptr)
