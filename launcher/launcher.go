@@ -38,6 +38,7 @@ type Kernel struct {
 	description *gokernel.Kernel
 	wholeGroups bool
 	compiled    *weft.Kernel // nil where the Go function runs instead
+	fallback    error
 }
 
 // New returns the kernel that weft gen stored in the text. It does no work yet.
@@ -55,6 +56,15 @@ func (k *Kernel) Compile() error {
 	return k.err
 }
 
+// Fallback says why launches run no machine code, as [weft.Kernel.Fallback] does, and compiles
+// the kernel to find out. It is nil if they run on the device that was asked for, or all fail.
+func (k *Kernel) Fallback() error {
+	if k.Compile() != nil {
+		return nil
+	}
+	return k.fallback
+}
+
 func (k *Kernel) compile() error {
 	if k.threads < 0 {
 		return fmt.Errorf("the launch asks for %d threads", k.threads)
@@ -69,9 +79,12 @@ func (k *Kernel) compile() error {
 	k.description, k.wholeGroups = m.Kernels[0], m.Code.RunsWholeGroups(m.Code.EntryPoints[0])
 	usesSubgroups := m.UsesSubgroups()
 	compiled, err := gokernel.Wrap(m).(*weft.Module).Compile(k.options)
+	if err != nil {
+		return err
+	}
 	// The interpreter is slower than the Go function, which cannot tell which invocations of a subgroup are active.
-	if err == nil && (compiled.Fallback() == nil || usesSubgroups) {
+	if k.fallback = compiled.Fallback(); k.fallback == nil || usesSubgroups {
 		k.compiled = compiled
 	}
-	return err
+	return nil
 }

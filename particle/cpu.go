@@ -32,6 +32,7 @@ type cpuEngine struct {
 // cpuPool is what the engine has for a pool. A family's state is a slice of them.
 type cpuPool struct {
 	executor vm.Executor
+	fallback error // why that is not machine code, though it was meant to be
 	killed   []uint8
 	tasks    []task // one for each thread that the pool may need
 }
@@ -50,29 +51,41 @@ func newCPUEngine(options Options) *cpuEngine {
 	return e
 }
 
-func (e *cpuEngine) compile(program *vm.Program) (vm.Executor, error) {
-	switch e.options.Executor {
-	case MachineCode:
-		return machine.New(program)
-	case Portable:
-		return portable.New(program)
+func (e *cpuEngine) compile(program *vm.Program) (own cpuPool, err error) {
+	if e.options.Executor != Portable {
+		if own.executor, err = machine.New(program); err == nil || e.options.Executor == MachineCode {
+			return own, err
+		}
+		own.fallback = err
 	}
-	return machine.OrPortable(program)
+	own.executor, err = portable.New(program)
+	return own, err
+}
+
+// Fallback says why the pool's effect runs on [Portable] though [Fastest] was asked for.
+// It is nil if the effect runs as was asked, and once the pool is removed.
+func (p *Pool) Fallback() error {
+	if f := p.family; f != nil {
+		if pools, onCPU := f.state.([]cpuPool); onCPU {
+			return pools[slices.Index(f.pools, p)].fallback
+		}
+	}
+	return nil
 }
 
 func (e *cpuEngine) attach(f *family) error {
 	var pools []cpuPool
 	for _, p := range f.pools {
-		executor, err := e.compile(p.effect.Program)
+		own, err := e.compile(p.effect.Program)
 		if err != nil {
 			e.release(pools)
 			return err
 		}
-		tasks := make([]task, e.threadsFor(p.Cap()))
-		for i := range tasks {
-			tasks[i].runner = executor.NewRunner()
+		own.killed, own.tasks = make([]uint8, p.Cap()), make([]task, e.threadsFor(p.Cap()))
+		for i := range own.tasks {
+			own.tasks[i].runner = own.executor.NewRunner()
 		}
-		pools, e.room = append(pools, cpuPool{executor, make([]uint8, p.Cap()), tasks}), e.room+len(tasks)
+		pools, e.room = append(pools, own), e.room+len(own.tasks)
 	}
 	f.state, e.tasks = pools, make([]*task, 0, e.room)
 	return nil

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"math"
 	"os/exec"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -258,7 +259,9 @@ func TestFrameAllocatesNothing(t *testing.T) {
 	for _, options := range []particle.Options{{Threads: 1}, {Threads: 3}, {Threads: 3, Executor: particle.Portable}} {
 		f := busy(t, options)
 		e, vertices := f.emit(fx.Emission{Rate: 1}, map[string]float32{"Tag": 0}), make([]float32, 0, 4*f.pool.Cap())
-		if n := testing.AllocsPerRun(3, func() {
+		// The average is rounded down, which forgives the runtime a goroutine that it had not kept.
+		if n := testing.AllocsPerRun(6, func() {
+			runtime.GC() // which a frame must not have to make up for
 			e.Move(lane.V3(1, 0, 0), fx.Quat{})
 			check(t, errors.Join(e.Set("Tag", 1), e.SetEmission(fx.Emission{Rate: 2}), f.system.Advance(1)))
 			for p := range f.system.Pools() {

@@ -19,7 +19,7 @@ type Executor uint8
 
 // The executors.
 const (
-	Fastest     Executor = iota // MachineCode where it is possible, and otherwise Portable
+	Fastest     Executor = iota // MachineCode where it is possible, and otherwise Portable; [Pool.Fallback] then says why
 	MachineCode                 // SIMD code that is generated when an effect is added
 	Portable                    // the bytecode, interpreted in Go
 )

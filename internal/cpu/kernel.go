@@ -86,7 +86,17 @@ func (p *programs) release() {
 }
 
 // Run runs a dispatch. If ctx ends first, it returns ctx's error, and the buffers hold a partial result.
-func (k *Kernel) Run(ctx context.Context, d *launch.Dispatch) error {
+func (k *Kernel) Run(ctx context.Context, d *launch.Dispatch) error { return k.run(ctx, d, nil) }
+
+// NewRunner returns a function like [Kernel.Run], for one goroutine at a time. It has
+// a worker of its own, whereas Run allocates one if a collection has emptied the pool.
+func (k *Kernel) NewRunner() func(context.Context, *launch.Dispatch) error {
+	own := k.usual.newWorker()
+	own.private = true
+	return func(ctx context.Context, d *launch.Dispatch) error { return k.run(ctx, d, own) }
+}
+
+func (k *Kernel) run(ctx context.Context, d *launch.Dispatch, own *worker) error {
 	held := !k.closed.Load() && k.hold()
 	if runtime.KeepAlive(k); !held {
 		return ErrClosed
@@ -106,7 +116,7 @@ func (k *Kernel) Run(ctx context.Context, d *launch.Dispatch) error {
 		}
 	}
 	defer runtime.KeepAlive(p)
-	return p.run(ctx, d)
+	return p.run(ctx, d, own)
 }
 
 // checkMemory refuses memory that the code could not reach all of, or not atomically.

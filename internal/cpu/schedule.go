@@ -76,7 +76,7 @@ type team struct {
 	fault     atomic.Pointer[launch.Fault]
 }
 
-func (p *program) run(ctx context.Context, d *launch.Dispatch) error {
+func (p *program) run(ctx context.Context, d *launch.Dispatch, own *worker) error {
 	g, err := p.gridOf(d)
 	if err != nil || g.units == 0 {
 		return err
@@ -84,7 +84,7 @@ func (p *program) run(ctx context.Context, d *launch.Dispatch) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	first := p.takeWorker(d)
+	first := p.takeWorker(d, own)
 	t := &first.ownTeam
 	t.grid, t.ctx, t.dispatch, t.threads, t.least = g, ctx, d, min(uint64(max(d.Threads, 1)), g.units), 1
 	first.team, t.workers = t, append(t.workers, first)
@@ -113,7 +113,7 @@ func (p *program) run(ctx context.Context, d *launch.Dispatch) error {
 func (t *team) recruit() {
 	before := len(t.workers)
 	for uint64(len(t.workers)) < t.threads && t.next.Load() < t.units {
-		w := t.workers[0].takeWorker(t.dispatch)
+		w := t.workers[0].takeWorker(t.dispatch, nil)
 		w.team, t.workers = t, append(t.workers, w)
 		t.busy.Add(1)
 		t.helping.Go(func() {

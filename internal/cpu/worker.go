@@ -30,6 +30,7 @@ type worker struct {
 	buffers   [][]byte // keeps those of the run alive and off any stack, since the context has only their addresses
 	shares    []share  // by stream
 	directory []uint32
+	private   bool // it belongs to a runner, and never goes to the pool
 
 	team    *team
 	ownTeam team
@@ -51,6 +52,7 @@ func (p *program) newWorker() *worker {
 	memory := make([]byte, size+frame.Alignment)
 	w := &worker{program: p, memory: memory[-uintptr(unsafe.Pointer(&memory[0]))%frame.Alignment:]}
 	w.shares = make([]share, len(p.layout.Streams))
+	w.buffers, w.ownTeam.workers = make([][]byte, 0, len(p.layout.Buffers)), make([]*worker, 0, 1)
 	w.header = &view[frame.Header](w, 0, 1)[0]
 	copy(view[uint32](w, p.layout.Constant[frame.TablePart], len(p.layout.Tables)), p.layout.Tables)
 	if p.layout.Cooperates {
@@ -73,10 +75,12 @@ func (w *worker) numberLanes(v version) {
 	}
 }
 
-// takeWorker returns a worker that is set up for a dispatch.
-func (p *program) takeWorker(d *launch.Dispatch) *worker {
-	w, reused := p.workers.Get().(*worker)
-	if !reused {
+// takeWorker returns a worker that is set up for a dispatch. That is w, if it is one of this program's.
+func (p *program) takeWorker(d *launch.Dispatch, w *worker) *worker {
+	if w == nil || w.program != p {
+		w, _ = p.workers.Get().(*worker)
+	}
+	if w == nil {
 		w = p.newWorker()
 	}
 	l := p.layout
@@ -106,7 +110,9 @@ func (p *program) takeWorker(d *launch.Dispatch) *worker {
 func (w *worker) dismiss() {
 	clear(w.buffers)
 	w.buffers, w.team = w.buffers[:0], nil
-	w.workers.Put(w)
+	if !w.private {
+		w.workers.Put(w)
+	}
 }
 
 // strip is the positions from begin up to end, in some rows from y.

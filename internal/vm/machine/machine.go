@@ -14,7 +14,6 @@ import (
 	"github.com/weft/weft/internal/launch"
 	"github.com/weft/weft/internal/vm"
 	"github.com/weft/weft/internal/vm/lift"
-	"github.com/weft/weft/internal/vm/portable"
 )
 
 // New validates and compiles a program. It fails where there is no back end, or generated code may not run.
@@ -30,14 +29,6 @@ func New(p *vm.Program) (vm.Executor, error) {
 		lift.Rebranch(f)
 	}
 	return On(src, func(m *ir.Module, entry *ir.EntryPoint) (Code, error) { return cpu.Compile(m, entry, cpu.Options{}) })
-}
-
-// OrPortable is [New], or else the portable executor, which gives the same bits.
-func OrPortable(p *vm.Program) (vm.Executor, error) {
-	if e, err := New(p); err == nil {
-		return e, nil
-	}
-	return portable.New(p)
 }
 
 // Code is a compiled kernel.
@@ -101,19 +92,33 @@ const (
 	stagedRun = 2048
 )
 
+type runFunc = func(context.Context, *launch.Dispatch) error
+
+// ownRun returns a way to run the version that needs no more memory, if its back end has one.
+func (v *version) ownRun() runFunc {
+	if k, native := v.Code.(*cpu.Kernel); native {
+		return k.NewRunner()
+	}
+	return v.Run
+}
+
 type runner struct {
 	*executor
+	runs     map[*version]runFunc
 	dispatch launch.Dispatch
 	staged   []window // by particle, then as the version lists them
 }
 
 func (e *executor) NewRunner() vm.Runner {
-	buffers, windows := 0, 0
+	buffers, windows, runs := 0, 0, map[*version]runFunc{}
 	for _, v := range slices.Concat(e.versions[vm.Spawn][:], e.versions[vm.Update][:]) {
 		buffers, windows = max(buffers, len(v.buffers)), max(windows, len(v.windows))
+		if runs[v] == nil {
+			runs[v] = v.ownRun()
+		}
 	}
 	dispatch := launch.Dispatch{Threads: 1, Push: make([]byte, 4*(rowUniforms+e.rowWords)), Buffers: make([]launch.Buffer, 0, buffers)}
-	return &runner{e, dispatch, make([]window, windows*stagedRun)}
+	return &runner{e, runs, dispatch, make([]window, windows*stagedRun)}
 }
 
 func (r *runner) Run(f vm.Function, job *vm.Job) {
@@ -142,7 +147,7 @@ func (r *runner) Run(f vm.Function, job *vm.Job) {
 		for binding, b := range v.buffers {
 			d.Buffers = append(d.Buffers, launch.Buffer{Slot: launch.Slot{Binding: uint32(binding)}, Data: r.data(v, b, job, from, to)})
 		}
-		err := v.Run(context.Background(), d)
+		err := r.runs[v](context.Background(), d)
 		clear(d.Buffers)
 		if d.Buffers = d.Buffers[:0]; err != nil {
 			panic(err) // the kernel has no checks and no loops, so the executor was closed
