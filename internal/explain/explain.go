@@ -45,6 +45,7 @@ type Options struct {
 type Report struct {
 	title, width string
 	reasons      []string // for the width
+	idle         string   // says so, if many lanes never have work
 	sources      *sources
 	buffers      map[launch.Slot]string // their names
 	kernel       *vectorize.Kernel

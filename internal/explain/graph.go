@@ -246,7 +246,7 @@ func (d *drawing) boxOf(b ir.Block) box {
 	if n := len(places); n == 1 {
 		result.Detail = fmt.Sprint("line ", places[0].line)
 	} else if n > 1 && places[0].file == places[n-1].file {
-		result.Detail = fmt.Sprintf("lines %d to %d", places[0].line, places[n-1].line)
+		result.Detail = fmt.Sprintf("%d lines in %d to %d", n, places[0].line, places[n-1].line)
 	} else if n > 1 {
 		result.Detail = count(n, "line")
 	}

@@ -79,6 +79,12 @@ func (r *Report) caveats() (caveats []string) {
 	if r.sources.byWord != nil {
 		caveats = append(caveats, "The module has no line information, so the lines are those of weft explain --ir. Compile it with -g to see your own.")
 	}
+	if i := slices.IndexFunc(r.sources.files, func(f *file) bool { return len(f.lines) == 0 }); i >= 0 {
+		caveats = append(caveats, fmt.Sprintf("The text of %s is neither in the module nor beside it.", r.sources.files[i].name))
+	}
+	if r.idle != "" {
+		caveats = append(caveats, r.idle)
+	}
 	if len(r.kernel.Layout.Images) > 0 {
 		caveats = append(caveats, "This is the code for the usual image formats and sampler modes. A run with others compiles a variant.")
 	}
@@ -276,10 +282,14 @@ func (r *Report) LoweredIR() string {
 func (r *Report) comment(v ir.Value) string {
 	f, shapes := r.kernel.Func, r.choices.Shapes
 	var words []string
-	if s := shapes.Of(v); f.Type(v) != ir.Void && s.Kind == shape.Strided {
-		words = append(words, fmt.Sprintf("stride %d", s.Stride))
-	} else if f.Type(v) != ir.Void {
+	switch s := shapes.Of(v); {
+	case f.Type(v) == ir.Void:
+	case s.Kind != shape.Strided:
 		words = append(words, shapeNames[s.Kind])
+	case s.Stride == 0:
+		words = append(words, "uniform in each vector")
+	default:
+		words = append(words, fmt.Sprintf("stride %d", s.Stride))
 	}
 	if shapes.Guessed[v] {
 		words = append(words, "guarded")

@@ -16,6 +16,11 @@ func (r *Report) explainWidth(listings []cpu.Listing) {
 	if main.Stacked {
 		r.width += fmt.Sprintf(", in a tile of %d by %d so that they diverge less", main.Width(), main.Height())
 	}
+	if layout := r.kernel.Layout; layout.Cooperates {
+		if used, lanes := int(layout.Invocations()), layout.Chunks(main.Geometry)*main.Lanes(); 4*used <= 3*lanes {
+			r.idle = fmt.Sprintf("A workgroup has %s and takes %d lanes, so %d are always idle.", count(used, "invocation"), lanes, lanes-used)
+		}
+	}
 	for _, step := range r.kernel.Notes.Steps {
 		r.reasons = append(r.reasons, fmt.Sprintf("%d %s", step.Vectors*mir.Lanes, reasonFor(step)))
 	}
