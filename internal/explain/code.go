@@ -47,7 +47,8 @@ type instruction struct {
 // loop is a loop of the kernel, without those inside it.
 type loop struct {
 	at                    place
-	depth                 int // 0 for the chunk loop
+	depth                 int      // 0 for the chunk loop
+	copyOf                cfg.Loop // the first one of its line and depth, if inlining or unrolling has made several
 	divergent, holdsLoops bool
 	instructions          int
 	spills, reloads       int
@@ -203,9 +204,19 @@ func (r *Report) loopName(l cfg.Loop) string {
 func (r *Report) findLoops() {
 	loops := r.kernel.Loops
 	r.loops = make([]loop, max(loops.Len(), int(chunkLoop)+1))
+	type site struct {
+		at    place
+		depth int
+	}
+	firsts := map[site]cfg.Loop{}
 	for l := chunkLoop + 1; int(l) < loops.Len(); l++ {
 		r.loops[l] = loop{at: r.loopPlace(l), depth: loops.Depth(l) - 1, divergent: r.choices.Shapes.Divergent[l]}
 		r.loops[loops.Parent(l)].holdsLoops = true
+		if s := (site{r.loops[l].at, r.loops[l].depth}); firsts[s] == 0 {
+			firsts[s] = l
+		} else {
+			r.loops[l].copyOf = firsts[s]
+		}
 	}
 }
 

@@ -242,6 +242,17 @@ func TestSpillsAreThoseOfTheCode(t *testing.T) {
 	}
 }
 
+func TestCopiesOfALoopAreReportedOnce(t *testing.T) {
+	summary := explain(t, compileGLSL(t, `#version 450
+layout(local_size_x = 8) in;
+layout(binding = 0) buffer A { uint a[]; };
+uint root(uint i) { while (i > 9u) i = a[i]; return i; }
+void main() { uint i = gl_GlobalInvocationID.x; a[i] = root(root(i * i) * i); }`, "-g"), "amd64").Summary()
+	if wantText(t, summary, "the load from a is gathered: its address varies freely (2 times)"); strings.Count(summary, "Slow in") != 1 {
+		t.Error(summary)
+	}
+}
+
 func TestSmallWorkgroup(t *testing.T) {
 	r := explain(t, compileGLSL(t, `#version 450
 layout(local_size_x = 3) in;

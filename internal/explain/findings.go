@@ -116,7 +116,12 @@ func (r *Report) find() {
 		return cmp.Or(cmp.Compare(r.loops[b.loop].depth, r.loops[a.loop].depth), cmp.Compare(b.kind, a.kind), cmp.Compare(b.copies, a.copies))
 	})
 	for _, f := range r.findings {
-		r.line(f.at).findings = append(r.line(f.at).findings, f)
+		l := r.line(f.at)
+		if i := slices.IndexFunc(l.findings, func(other finding) bool { return other.text == f.text }); i >= 0 {
+			l.findings[i].copies += f.copies // a function is inlined into several loops
+		} else {
+			l.findings = append(l.findings, f)
+		}
 	}
 }
 
@@ -125,6 +130,7 @@ func (d finder) add(v ir.Value, k kind, text string) {
 }
 
 func (d finder) keep(r remark) {
+	r.loop = cmp.Or(d.loops[r.loop].copyOf, r.loop)
 	if _, found := d.index[r]; !found {
 		d.index[r], d.findings = len(d.findings), append(d.findings, finding{remark: r})
 	}
@@ -171,15 +177,18 @@ func (d finder) branch(b ir.Block) {
 // spills reports a loop in which at least a fifth of the instructions touch a spill slot.
 // Those outside all loops count only in a kernel that has none.
 func (d finder) spills() {
+	reported := map[cfg.Loop]bool{}
 	for i, l := range d.loops {
-		if traffic := l.spills + l.reloads; traffic > 0 && 5*traffic >= l.instructions && (l.depth > 0 || !l.holdsLoops) {
+		first := cmp.Or(l.copyOf, cfg.Loop(i))
+		if traffic := l.spills + l.reloads; traffic > 0 && 5*traffic >= l.instructions && (l.depth > 0 || !l.holdsLoops) && !reported[first] {
+			reported[first] = true
 			cause := "more values are live than there are registers"
 			if l.barriers > 0 {
 				cause = "no register survives a barrier"
 			}
 			at, here := l.traffic.heaviest()
 			text := fmt.Sprintf("%d of %d instructions spill or reload, %d on this line: %s", traffic, l.instructions, here, cause)
-			d.keep(remark{at, cfg.Loop(i), spills, text})
+			d.keep(remark{at, first, spills, text})
 		}
 	}
 }
@@ -249,6 +258,8 @@ func (d finder) memoryName(at ir.Address) string {
 		return "a local array"
 	case at.Space == ir.SpaceConstant && at.Buffer == frame.PushPart:
 		return "a uniform"
+	case at.Space == ir.SpaceConstant && at.Buffer == frame.DirectoryPart:
+		return "the table of descriptors and addresses"
 	case at.Space == ir.SpaceConstant:
 		return "a constant table"
 	case at.Chosen:

@@ -20,11 +20,13 @@ func (v *vectorizer) directoryWord(index mir.Value, add int32) mir.Value {
 // loadDirectory takes the loads that lowering makes: of integers, by word, and with no condition.
 func (v *vectorizer) loadDirectory(a access) (h held) {
 	if s := v.shapes.Of(a.inst); a.shape.IsScalar() {
+		v.noteAccess(a, Single)
 		for k := range v.count(s) {
 			h.form, h.scalars[k].reg = inScalars, v.directoryWord(v.register(v.scalar(a.index, k)), int32(a.Offset/4))
 		}
 		return spread(h, s)
 	}
+	v.noteAccess(a, Gathered)
 	mask := v.Broadcast(v.Floating(mir.Fixed, frame.DirectoryMaskAt))
 	for k := range v.Geometry.Vectors {
 		index := v.VAnd(v.vectorOp(ir.OpIAdd, v.vector(a.index, k), v.Splat(int32(a.Offset/4))), mask)
