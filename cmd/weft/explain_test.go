@@ -21,6 +21,15 @@ func Pick(t lane.Thread, from []int32, in, out []float32) {
 
 //weft:kernel
 func Double(t lane.Thread, data []float32) { data[t.Global.X] *= 2 }
+
+//weft:kernel
+func Power(t lane.Thread, n int, data []float32) {
+	x := data[t.Global.X]
+	for range n {
+		x *= x
+	}
+	data[t.Global.X] = x
+}
 `
 
 func TestExplain(t *testing.T) {
@@ -41,6 +50,7 @@ void main() { a[gl_GlobalInvocationID.x * STEP] = 1.0; }`))
 		{"k.go --entry Double --math fast", exitOK, "with fast math\n\nNothing stands out"},
 		{"k.go --entry Double --asm --arch arm64", exitOK, ".4s"},
 		{"k.go --entry Double --asm --arch amd64", exitOK, "ymm"},
+		{"k.go --entry Power --ir=lowered", exitOK, "; uniform  k.go:16\n  jump"},
 		{"k.go --ir", exitOK, "func @Double"},
 		{"k.go --entry Pick --ir=lowered", exitOK, "varying, gathered  k.go:7"},
 		{"step.spv --lines", exitOK, "the store to a is contiguous"},

@@ -29,6 +29,7 @@ func (c *compiler) repeat(label *ast.Ident, cond func() ir.Value, body, post fun
 	if c.dead { // after a call that never returns
 		return l
 	}
+	statement := c.pos
 	c.Jump(l.header)
 	c.At, c.loop = l.header, l
 	c.Block(l.header).Header = ir.Header{Construct: ir.Loop, Merge: merge, Continue: next}
@@ -43,7 +44,8 @@ func (c *compiler) repeat(label *ast.Ident, cond func() ir.Value, body, post fun
 	c.targets = append(c.targets, target{label, merge, next})
 	body()
 	c.targets = c.targets[:len(c.targets)-1]
-	if c.flowInto(next); !c.dead && post != nil {
+	c.flowInto(next)
+	if c.at(statement); !c.dead && post != nil { // the step is on the loop's line, not on the last of its body
 		post()
 	}
 	c.leave(l.header)
