@@ -253,6 +253,26 @@ void main() { uint i = gl_GlobalInvocationID.x; a[i] = root(root(i * i) * i); }`
 	}
 }
 
+func TestCauses(t *testing.T) {
+	wantText(t, explain(t, compileGLSL(t, `#version 450
+layout(local_size_x = 8) in;
+layout(binding = 0) buffer A { uint a[]; };
+layout(binding = 1) buffer B { uvec2 b[]; };
+layout(push_constant) uniform P { uint n; };
+void main() { uint i = gl_GlobalInvocationID.x;
+	uint x = a[i * n + 3u];
+	x += a[i * i];
+	x += a[n - i];
+	a[n] = x;
+	if (x > 7u) b[i] = uvec2(x, n);
+}`, "-g"), "amd64").Lines(),
+		"k.comp:7", "gathered: lanes are apart by a distance that is known only at run time",
+		"k.comp:8", "gathered: its address varies freely",
+		"k.comp:9", "gathered: lanes go backwards, 4 bytes apart",
+		"k.comp:10", "lane by lane: neighbouring lanes have the same address",
+		"k.comp:11", "! the store to b is transposed: lanes are 8 bytes apart; while some lanes are off, it goes lane by lane")
+}
+
 func TestSmallWorkgroup(t *testing.T) {
 	r := explain(t, compileGLSL(t, `#version 450
 layout(local_size_x = 3) in;

@@ -142,6 +142,9 @@ func (d finder) instruction(v ir.Value) {
 	if d.f.Type(v) != ir.Void {
 		l.computes, l.shape = true, max(l.shape, shapes.Of(v).Kind)
 	}
+	if shapes.Guessed[v] { // the result may be uniform, but an argument is not
+		l.shape = max(l.shape, shape.Strided)
+	}
 	switch d.f.Op(v) {
 	case ir.OpLoadAt, ir.OpStoreAt, ir.OpAtomicAt, ir.OpEmit:
 		for _, a := range d.f.Args(v) {
@@ -202,7 +205,7 @@ func (d finder) access(v ir.Value, note vectorize.Access) {
 	k, how := wayOf(note.Way)
 	text := subject + d.memoryName(at) + " " + how
 	if k >= firstSlow || k == transposed {
-		text += ": " + causeOf(d.f.Op(v), at, note)
+		text += ": " + d.causeOf(v, note)
 	}
 	if note.Otherwise >= vectorize.Gathered {
 		k, how = wayOf(note.Otherwise)
@@ -234,10 +237,29 @@ func wayOf(way vectorize.Way) (kind, string) {
 	return laneByLane, "goes lane by lane"
 }
 
-func causeOf(op ir.Op, at ir.Address, note vectorize.Access) string {
+// stridesByVariable reports whether a varying index would be strided, but for a factor that is no constant.
+func (d finder) stridesByVariable(index ir.Value, from ir.Block, depth int) bool {
+	op := d.f.Op(index)
+	if depth == 0 || op != ir.OpIAdd && op != ir.OpIMul {
+		return false
+	}
+	shapes, x, y := d.choices.Shapes, d.f.Arg(index, 0), d.f.Arg(index, 1)
+	if shapes.At(x, from).IsScalar() {
+		x, y = y, x
+	}
+	if !shapes.At(y, from).IsScalar() {
+		return false
+	}
+	return op == ir.OpIMul && d.f.ConstOf(y) == 0 && shapes.At(x, from).Kind == shape.Strided || d.stridesByVariable(x, from, depth-1)
+}
+
+func (d finder) causeOf(v ir.Value, note vectorize.Access) string {
+	op, at := d.f.Op(v), d.f.Address(v)
 	switch {
 	case note.Way == vectorize.NearlyAdjacent:
 		return "its index counts up by one, but is clamped or wraps"
+	case d.stridesByVariable(d.f.Arg(v, 0), d.f.BlockOf(v), 8):
+		return "lanes are apart by a distance that is known only at run time"
 	case note.Index.Kind == shape.Varying || at.Space == ir.SpacePrivate && !note.Index.IsScalar():
 		return "its address varies freely"
 	case note.Index.IsScalar():
