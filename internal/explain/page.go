@@ -86,6 +86,7 @@ type pageVersion struct {
 type codeRow struct {
 	row
 	Offset  int     `json:"at"`
+	Heat    int     `json:"heat,omitempty"`    // the loops around it, with that over chunks
 	Heading string  `json:"heading,omitempty"` // if it starts a stretch
 	Traffic traffic `json:"traffic,omitempty"`
 }
@@ -164,6 +165,7 @@ func (r *Report) pageVersion(v version) pageVersion {
 	shown, heading := pageVersion{Title: v.title, Cut: max(len(v.instructions)-maxCodeRows, 0)}, ""
 	for _, in := range v.instructions[:len(v.instructions)-shown.Cut] {
 		next := codeRow{row: row{in.text, in.at.id(), in.origin, r.kernel.Func.BlockOf(in.origin)}, Offset: in.offset, Traffic: in.traffic}
+		next.Heat = r.kernel.Loops.Depth(in.loop)
 		if in.heading != heading {
 			next.Heading, heading = in.heading, in.heading
 		}

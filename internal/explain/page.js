@@ -53,16 +53,17 @@ function relation(keys) {
   return selection.p && keys.p === selection.p ? "related" : "";
 }
 
-// highlight marks a pane, and may bring the best match into view.
+// highlight marks a pane, and may bring the best match into view: the first in the deepest loop.
 function highlight(pane, scroll) {
   const first = {};
   for (const {element, keys} of linked.get(pane)) {
     const how = relation(keys);
     element.classList.toggle("related", how === "related");
     element.classList.toggle("chosen", how === "chosen");
-    if (how && !element.classList.contains("dropped")) first[how] ??= element;
+    const heat = keys.heat ?? 0;
+    if (how && !element.classList.contains("dropped") && heat > (first[how]?.heat ?? -1)) first[how] = {element, heat};
   }
-  const best = first.chosen ?? first.related;
+  const best = (first.chosen ?? first.related)?.element;
   if (scroll && best) reveal(pane, best);
   return best;
 }

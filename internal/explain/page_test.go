@@ -154,7 +154,7 @@ func TestClicksLinkThePanes(t *testing.T) {
 		seen.last = all("#ir .row:not(.dropped)").map(row => row.childNodes[1].data).join("\n");
 		click("#source .row", "a[j + k]");
 		seen.ir = texts("#ir .related"), seen.code = texts("#code .related"), seen.graph = texts("#graph .related");
-		const view = byId("code").getBoundingClientRect(), row = all("#code .related")[0].getBoundingClientRect();
+		const view = byId("code").getBoundingClientRect(), row = all("#code .related").find(e => e.textContent.includes("vgather")).getBoundingClientRect();
 		seen.visible = String(row.top >= view.top && row.bottom <= view.bottom);
 		click("#code .row", "vgatherdps");
 		seen.value = texts("#ir .chosen"), seen.line = texts("#source .related");

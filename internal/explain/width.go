@@ -17,7 +17,7 @@ func (r *Report) explainWidth(listings []cpu.Listing) {
 		r.width += fmt.Sprintf(", in a tile of %d by %d so that they diverge less", main.Width(), main.Height())
 	}
 	if layout := r.kernel.Layout; layout.Cooperates {
-		if used, lanes := int(layout.Invocations()), layout.Chunks(main.Geometry)*main.Lanes(); 4*used <= 3*lanes {
+		if used, lanes := layout.Invocations(), layout.Chunks(main.Geometry)*main.Lanes(); 4*used <= 3*lanes {
 			r.idle = fmt.Sprintf("A workgroup has %s and takes %d lanes, so %d are always idle.", count(used, "invocation"), lanes, lanes-used)
 		}
 	}

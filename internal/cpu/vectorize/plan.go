@@ -77,7 +77,7 @@ func (k *Kernel) Plan(target Target, vectors int) []frame.Geometry {
 		for g.Vectors > 1 && k.Layout.Invocations() <= g.Lanes()/2 {
 			g.Vectors /= 2
 		}
-		k.because(SmallWorkgroup, int(k.Layout.Invocations()), g.Vectors)
+		k.because(SmallWorkgroup, k.Layout.Invocations(), g.Vectors)
 		return []frame.Geometry{g}
 	}
 	g.Vectors = min(g.Vectors, frame.MaxRowVectors)
