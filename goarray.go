@@ -1,6 +1,6 @@
 package weft
 
-// Arrays of slices as arguments of a Go kernel.
+// Arrays of slices, or of images, as arguments of a Go kernel.
 
 import (
 	"fmt"
@@ -26,7 +26,7 @@ func (g *goSignature) spread(values []any) ([]any, error) {
 		}
 		v := reflect.ValueOf(value)
 		if v.Kind() != reflect.Array && v.Kind() != reflect.Slice || v.Len() != count {
-			return nil, g.passed[at].blame(fmt.Errorf("cannot use this %T for an array of %d slices", value, count))
+			return nil, g.passed[at].blame(fmt.Errorf("cannot use this %T for an array of %d slices or images", value, count))
 		}
 		for j := range count {
 			flat = append(flat, v.Index(j).Interface())

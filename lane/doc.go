@@ -1,6 +1,6 @@
 // Package lane is what a kernel written in Go imports: the id of its invocation,
 // vectors and matrices, float32 math, float16, packing, noise, random numbers, shared memory,
-// atomics, subgroup operations, append buffers and reductions.
+// atomics, subgroup operations, images, append buffers and reductions.
 //
 //	//weft:kernel size=64
 //	func Amplify(t lane.Thread, gain float32, in, out []float32) {

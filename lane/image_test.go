@@ -2,6 +2,7 @@ package lane_test
 
 import (
 	"errors"
+	"flag"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -15,6 +16,7 @@ import (
 	"github.com/weft/weft"
 	"github.com/weft/weft/gosource"
 	"github.com/weft/weft/internal/gokernel"
+	"github.com/weft/weft/internal/spirv/spirvtest"
 	"github.com/weft/weft/internal/stored"
 	"github.com/weft/weft/internal/texel"
 	"github.com/weft/weft/internal/vulkantest"
@@ -23,6 +25,8 @@ import (
 )
 
 const imageInvocations = 208
+
+var allOnVulkan = flag.Bool("all-images", false, "run every image kernel on Vulkan too, which takes lavapipe some seconds for each")
 
 var imageKernels = sync.OnceValues(func() (*weft.Module, error) {
 	text, err := os.ReadFile("imagekernels_test.go")
@@ -159,10 +163,10 @@ var imageCases = []imageKernel{
 		}
 	}},
 	{"Swaps", Swaps, func(s *scene) []any {
-		row := func(format weft.Format) any {
+		row := func(format weft.Format) *lane.Image[lane.Dim1, float32] {
 			return weft.AsImage[lane.Dim1, float32](s.image(weft.Image{Format: format, Width: imageInvocations}))
 		}
-		return []any{row(weft.R32F), row(weft.RG32F), row(weft.R8)}
+		return []any{row(weft.R8), [...]*lane.Image[lane.Dim1, float32]{row(weft.R32F), row(weft.RG32F)}}
 	}},
 }
 
@@ -186,14 +190,14 @@ type compileFunc func(name string) func(...weft.Arg) error
 func eachDevice(t *testing.T, test func(t *testing.T, compile compileFunc, exact bool)) {
 	for _, way := range []string{"cpu", "interp", "stored", "vulkan"} {
 		t.Run(way, func(t *testing.T) {
-			device := weft.CPU
-			switch way {
-			case "interp":
-				device = weft.Interpreter
-			case "vulkan":
-				device = vulkantest.Open(t)
-			}
 			test(t, func(name string) func(...weft.Arg) error {
+				device := weft.CPU
+				switch way {
+				case "interp":
+					device = weft.Interpreter
+				case "vulkan": // lavapipe compiles each lookup for every texture and sampler that a device has seen
+					device = vulkantest.Open(t)
+				}
 				m := must(imageKernels())
 				for i, k := range gokernel.Unwrap(m).Kernels {
 					if way == "stored" && k.Name == name {
@@ -213,6 +217,9 @@ func eachDevice(t *testing.T, test func(t *testing.T, compile compileFunc, exact
 func TestImagesAsUncompiled(t *testing.T) {
 	eachDevice(t, func(t *testing.T, compile compileFunc, exact bool) {
 		for _, k := range imageCases {
+			if !exact && !*allOnVulkan && !slices.Contains([]string{"Gathers", "Swaps"}, k.name) {
+				continue
+			}
 			before, wanted, got := newScene(), newScene(), newScene()
 			k.args(before)
 			if err := errors.Join(k.uncompiled(t, k.args(wanted)), compile(k.name)(weft.Args(k.args(got)...))); err != nil {
@@ -231,6 +238,12 @@ func TestImagesAsUncompiled(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestImageShadersAreValid(t *testing.T) {
+	for _, k := range imageCases {
+		spirvtest.Validate(t, must(must(imageKernels()).SPIRV(weft.ShaderOptions{Entry: k.name})).Binary)
+	}
 }
 
 func TestTexelsOutOfRange(t *testing.T) {
@@ -300,7 +313,10 @@ func TestWaysToGiveAnImage(t *testing.T) {
 	im, tex := s.image(weft.Image{Format: weft.R32UI}), s.image(weft.Image{Format: weft.R32F, Width: 2, Levels: 2})
 	last := float32(must(tex.Texel(weft.Position{Level: 1}))[0])
 	rest := []weft.Arg{weft.Set("way", 5), weft.Set("by", 0), weft.Bind("out", s.out)}
-	eachDevice(t, func(t *testing.T, compile compileFunc, _ bool) {
+	eachDevice(t, func(t *testing.T, compile compileFunc, onCPU bool) {
+		if !onCPU {
+			return // a device sees only the dispatch
+		}
 		run := compile("Strays")
 		for i, args := range [][]weft.Arg{
 			{weft.Args(5, 0, im, tex, s.out)},

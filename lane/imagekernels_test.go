@@ -158,8 +158,8 @@ type pair struct {
 // Swaps chooses its images while it runs, and reads what other invocations wrote.
 //
 //weft:kernel size=16
-func Swaps(t lane.Thread, a, b, _ *lane.Image[lane.Dim1, float32]) {
-	images := pair{a, b}
+func Swaps(t lane.Thread, _ *lane.Image[lane.Dim1, float32], rows [2]*lane.Image[lane.Dim1, float32]) {
+	images := pair{rows[t.Group.X%2], rows[1-t.Group.X%2]}
 	for range 3 {
 		images.to.Store(t.Global, images.from.Load(lane.ID{X: t.Global.X ^ 5})/2)
 		t.Barrier()

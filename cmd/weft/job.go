@@ -86,6 +86,9 @@ func (j *job) bind() error {
 		}
 	}
 	for _, s := range j.samplers {
+		if entry.Params != nil { // where each texture of an array is a binding
+			s.bufferName = s.resolve(entry)
+		}
 		j.args = append(j.args, place(s.bufferName, s.Sampler, weft.BindSampler, weft.BindSampler))
 	}
 	j.addReductions(entry)

@@ -127,13 +127,16 @@ func kernelParams(l *loader, ss *shapes, fn *types.Func) (params []gokernel.Para
 	return params, len(l.errors) == before
 }
 
-// maxSlices bounds an array of slices, since an access through it is a branch for each.
+// maxSlices bounds an array of slices or of images, since an access through it is a branch for each.
 const maxSlices = 64
 
-// spread returns a parameter, or for an array of slices one for each element.
+// spread returns a parameter, or for an array of slices or of images one for each element.
 func spread(v *types.Var) []*types.Var {
 	array, is := v.Type().Underlying().(*types.Array)
-	if !is || !underlyingIs[*types.Slice](array.Elem()) || array.Len() < 1 || array.Len() > maxSlices {
+	if !is || array.Len() < 1 || array.Len() > maxSlices {
+		return []*types.Var{v}
+	}
+	if role, _ := paramRole(array.Elem()); role != gokernel.Slice && !role.IsImage() {
 		return []*types.Var{v}
 	}
 	parts := make([]*types.Var, array.Len())
@@ -166,7 +169,7 @@ func kernelParam(ss *shapes, v *types.Var) (gokernel.Param, error) {
 		return gokernel.Param{}, err
 	}
 	if s.host == nil {
-		return gokernel.Param{}, fmt.Errorf("%s holds more than numbers: make each slice a parameter of its own, or one of an array of up to %d, "+
+		return gokernel.Param{}, fmt.Errorf("%s holds more than numbers: make each slice or image a parameter of its own, or one of an array of up to %d, "+
 			"and use indices for pointers", typeName(held), maxSlices)
 	}
 	param := gokernel.Param{Name: v.Name(), Role: role, Type: s.host}

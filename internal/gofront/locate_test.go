@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"testing/fstest"
@@ -57,6 +58,7 @@ func TestAllOfLaneCompiles(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	needParameters := []string{"append.go", "reduce.go", "image.go"} // other tests call these
 	var calls strings.Builder
 	for _, name := range names {
 		text, err := fs.ReadFile(lanehook.Source, name)
@@ -68,7 +70,7 @@ func TestAllOfLaneCompiles(t *testing.T) {
 			t.Fatal(err)
 		}
 		for _, d := range file.Decls {
-			if fn, is := d.(*ast.FuncDecl); is && fn.Name.IsExported() && name != "append.go" && name != "reduce.go" {
+			if fn, is := d.(*ast.FuncDecl); is && fn.Name.IsExported() && !slices.Contains(needParameters, name) {
 				calls.WriteString(callOf(fn))
 			}
 		}

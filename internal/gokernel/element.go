@@ -1,6 +1,6 @@
 package gokernel
 
-// An array of slices is as many parameters, in order, which only their names tie together.
+// An array of slices or of images is as many parameters, in order, which only their names tie together.
 
 import (
 	"fmt"

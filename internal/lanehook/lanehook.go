@@ -1,6 +1,6 @@
 // Package lanehook shows the rest of weft what package lane does not export.
 // Package lane sets the variables when it is initialized. In a program without
-// lane, no value is an append buffer or a reduction.
+// lane, no value is an append buffer, a reduction or an image.
 package lanehook
 
 import (

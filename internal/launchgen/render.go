@@ -186,7 +186,12 @@ func (k *kernelView) describe(s *speller, file *fileView, signature *types.Signa
 	k.N, k.X, k.Y, k.Z = local.take("size"), local.take("sizeX"), local.take("sizeY"), local.take("sizeZ")
 	for i, p := range params {
 		k.addParam(file, p.Role, names[i], spelled[i], made[i])
-		if p.IsElement() {
+		switch {
+		case !p.IsElement():
+		case p.Role.IsImage():
+			each := local.take("each")
+			k.Steps[len(k.Steps)-1] = fmt.Sprintf("for _, %s := range %s {\n%s\n}", each, names[i], imageStep(file, p.Role, k.Call, each))
+		default:
 			k.Steps[len(k.Steps)-1] = fmt.Sprintf("%s.Slices(%s, %s[:])", file.Launcher, k.Call, names[i])
 		}
 	}
@@ -202,12 +207,17 @@ func (k *kernelView) addParam(file *fileView, role gokernel.Role, name, spelled,
 		return
 	case gokernel.Uniform:
 		step = fmt.Sprintf("%s.Uniform(%s, %s)", file.Launcher, k.Call, name)
-	case gokernel.Image:
-		step = fmt.Sprintf("%s.Image(%s, %s)", file.Launcher, k.Call, name)
-	case gokernel.Texture:
-		step = fmt.Sprintf("%s.Texture(%s, %s)", file.Launcher, k.Call, name)
+	case gokernel.Image, gokernel.Texture:
+		step = imageStep(file, role, k.Call, name)
 	case gokernel.Slice:
 		step = fmt.Sprintf("%s.Slice(%s, %s)", file.Launcher, k.Call, name)
 	}
 	k.Params, k.Args, k.Steps = k.Params+", "+name+" "+spelled, k.Args+", "+name, append(k.Steps, step)
+}
+
+func imageStep(file *fileView, role gokernel.Role, call, name string) string {
+	if role == gokernel.Texture {
+		return fmt.Sprintf("%s.Texture(%s, %s)", file.Launcher, call, name)
+	}
+	return fmt.Sprintf("%s.Image(%s, %s)", file.Launcher, call, name)
 }
