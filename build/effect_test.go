@@ -76,7 +76,7 @@ func update(c *fx.Context, p *P, in Q) {
 	v := c.Emitter.Orientation.Rotate(p.Position.Sub(c.Emitter.Position).Cross(in.Axis).Normalize())
 	if lane.Noise2(v.XY()) < 0 { v = v.Abs().Neg() }
 	p.Color = fx.Gradient{{0, lane.V4(1, 2, 3, 4)}, {2, lane.V4(0, 7, 0, 1)}}.At(c.Age).Mul(lane.V4(v.X, v.Y, v.Z, lane.Noise1(v.Z)))
-	p.Position.Y = fx.Curve{{0, 1}, {3, 5}}.At(p.Position.Length()) / v.Dot(c.Emitter.Velocity.Add(in.Axis))
+	p.Position.Y = fx.Curve{{0, 1}, {3, 5}}.At(max(min(p.Position.Length(), c.Time), 0.75)) / v.Dot(c.Emitter.Velocity.Add(in.Axis))
 }`
 
 func TestEffectMatchesTheSameInGo(t *testing.T) {
@@ -101,7 +101,8 @@ func TestEffectMatchesTheSameInGo(t *testing.T) {
 		v = p.Select(p.Lt(p.Noise(p.Vector(p.Component(v, 0), p.Component(v, 1))), p.Const(build.Float32, 0)), p.Neg(p.Call("Abs", v)), v)
 		colour := p.Gradient(fx.Gradient{{At: 0, Color: lane.V4(1, 2, 3, 4)}, {At: 2, Color: lane.V4(0, 7, 0, 1)}}, p.Age())
 		p.Set(p.Attribute("Color"), p.Mul(colour, p.Vector(v, p.Noise(p.Component(v, 2)))))
-		y := p.Div(p.Curve(fx.Curve{{At: 0, Value: 1}, {At: 3, Value: 5}}, p.Length(at)), p.Dot(v, p.Add(p.EmitterVelocity(), p.Param("Axis"))))
+		bounded := p.Max(p.Min(p.Length(at), p.Time()), p.Const(build.Float32, 0.75))
+		y := p.Div(p.Curve(fx.Curve{{At: 0, Value: 1}, {At: 3, Value: 5}}, bounded), p.Dot(v, p.Add(p.EmitterVelocity(), p.Param("Axis"))))
 		p.Set(position, p.Vector(p.Component(at, 0), y, p.Component(at, 2)))
 	}
 	built, err := e.Compile()
@@ -142,6 +143,9 @@ func TestEffectMisuse(t *testing.T) {
 		"has no component 3":             updating(func(p *build.Particle) { p.Component(p.EmitterPosition(), 3) }),
 		"Noise: it is not defined":       updating(func(p *build.Particle) { p.Noise(p.EmitterOrientation()) }),
 		"it has 0 keys":                  updating(func(p *build.Particle) { p.Curve(nil, p.Age()) }),
+		"bits of a float": updating(func(p *build.Particle) {
+			p.Set(p.Attribute("X"), p.Convert(build.Float32, p.Bitcast(build.Int32, p.Age())))
+		}),
 		"effect_test.go:": updating(func(p *build.Particle) {
 			p.Loop(func() {
 				p.Set(p.Attribute("X"), p.Add(p.Get(p.Attribute("X")), p.Age()))

@@ -66,3 +66,32 @@ func (e *emitter) pick(cond, yes, no ir.Value) ir.Value {
 	}
 	return e.Emit(ir.OpSelect, t, cond, yes, no)
 }
+
+// minimumOfBits recognizes Go's min of two floats as the front ends spell it: the bits of the
+// IR's minimum, joined with those of the same the other way round. A slot has no bits to join.
+func (e *emitter) minimumOfBits(bits ir.Value) (x, y ir.Value, found bool) {
+	if e.Op(bits) != ir.OpOr || e.Op(e.Arg(bits, 0)) != ir.OpBitcast || e.Op(e.Arg(bits, 1)) != ir.OpBitcast {
+		return 0, 0, false
+	}
+	one, other := e.Arg(e.Arg(bits, 0), 0), e.Arg(e.Arg(bits, 1), 0)
+	if e.Op(one) != ir.OpFMin || e.Op(other) != ir.OpFMin {
+		return 0, 0, false
+	}
+	x, y = e.Arg(one, 0), e.Arg(one, 1)
+	return x, y, x == e.Arg(other, 1) && y == e.Arg(other, 0)
+}
+
+// minimum is Go's min, as the negative of a maximum. The two orders of the IR's maximum differ only
+// for a NaN or for both zeros. Clamping one to zero keeps just those, and a sum then gives the NaN or the +0.
+func (e *emitter) minimum(x, y ir.Value) ir.Value {
+	x, y = e.negative(x), e.negative(y)
+	one, other, zero := e.op(ir.OpFMax, ir.F32, x, y), e.op(ir.OpFMax, ir.F32, y, x), e.float(0)
+	return e.negative(e.op(ir.OpFAdd, ir.F32, one, e.op(ir.OpFMin, ir.F32, e.op(ir.OpFMax, ir.F32, other, zero), zero)))
+}
+
+func (e *emitter) negative(x ir.Value) ir.Value {
+	if e.Op(x) == ir.OpFNeg {
+		return e.Arg(x, 0)
+	}
+	return e.op(ir.OpFNeg, ir.F32, x)
+}

@@ -336,6 +336,11 @@ func (f *flattener) Apply(op ir.Op, t ir.Type, a, b, c ir.Leaf) ir.Leaf {
 		f.fail("an effect cannot compute with pointers")
 		return f.Const(t, 0)
 	}
+	if op == ir.OpBitcast && t == ir.F32 {
+		if x, y, found := f.minimumOfBits(ir.Value(a.Word)); found {
+			return ir.Leaf{Type: t, Word: uint64(f.minimum(x, y))}
+		}
+	}
 	args := slices.DeleteFunc([]ir.Value{ir.Value(a.Word), ir.Value(b.Word), ir.Value(c.Word)}, func(v ir.Value) bool { return v == 0 })
 	return ir.Leaf{Type: t, Word: uint64(f.op(op, t, args...))}
 }

@@ -77,6 +77,9 @@ func (r *integerRemover) dropChecks() error {
 func (r *integerRemover) rewrite(v ir.Value) error {
 	f, in := r.source, r.source.Inst(v)
 	r.Source, r.With = in.Source, in.Flags
+	if in.Op == ir.OpBitcast && in.Type.IsInt() != f.Type(f.Arg(v, 0)).IsInt() {
+		return f.Errorf(v, "an effect cannot work on the bits of a float")
+	}
 	integers, args := in.Type.IsInt(), make([]ir.Value, 0, 3)
 	for _, a := range f.Args(v) {
 		if err := r.checkValue(v, a); err != nil {
