@@ -81,6 +81,14 @@ func link(programs []*vm.Program) ([]Effect, error) {
 			return nil, fmt.Errorf("effect %s: %w", p.Name, err)
 		}
 	}
+	for i, p := range programs {
+		starts := func(parent Effect) bool {
+			return slices.ContainsFunc(parent.Subs, func(sub Sub) bool { return sub.Effect == i })
+		}
+		if i > 0 && !slices.ContainsFunc(effects, starts) {
+			return nil, fmt.Errorf("effect %s would never run: it is not the first, and no on-death names it", p.Name)
+		}
+	}
 	return effects, nil
 }
 

@@ -25,7 +25,10 @@ func Find(d *vm.Declarations, name string) int {
 // them as outputs, since the pool needs their widths even if nothing reads them.
 func (s *Settings) CheckInherit(d *vm.Declarations) error {
 	lanes := 0
-	for _, name := range s.Inherit {
+	for n, name := range s.Inherit {
+		if slices.Contains(s.Inherit[:n], name) {
+			return fmt.Errorf("it inherits %q twice", name)
+		}
 		i := Find(d, name)
 		if i < 0 {
 			return fmt.Errorf("it inherits %q, and has no such attribute", name)

@@ -163,9 +163,13 @@ func (s *Settings) Lines() (lines []string) {
 
 // Parse reads what [Settings.Lines] wrote, and checks it.
 func Parse(lines []string) (*Settings, error) {
-	s := new(Settings)
+	s, given := new(Settings), map[string]bool{}
 	for _, line := range lines {
 		name, rest, _ := strings.Cut(line, " ")
+		if given[name] {
+			return nil, fmt.Errorf("setting %s is given twice", name)
+		}
+		given[name] = name != "on-death" && name != "inherit"
 		if err := s.parse(name, strings.Fields(rest)); err != nil {
 			return nil, fmt.Errorf("setting %.60q: %w", line, err)
 		}
@@ -184,7 +188,10 @@ func (s *Settings) parse(name string, values []string) error {
 		}
 		return errors.New("it takes the name of an effect and a count")
 	case "inherit":
-		s.Inherit = append(s.Inherit, values...)
+		if len(values) != 1 {
+			return errors.New("it takes the name of one attribute")
+		}
+		s.Inherit = append(s.Inherit, values[0])
 		return nil
 	}
 	for _, f := range s.fields() {
