@@ -134,8 +134,9 @@ func fxBuildCommand() *cobra.Command {
 func fxDisCommand() *cobra.Command {
 	j := effectJob{toStdout: true}
 	cmd := &cobra.Command{
-		Use:   "dis EFFECT [-o LISTING]",
-		Short: "List the bytecode of an effect file or a source, with its instruction count and peak slots",
+		Use:     "dis EFFECT [-o LISTING]",
+		Short:   "List the bytecode of an effect file or a source, with its instruction count and peak slots",
+		Example: "  weft fx dis fire.wfx\n  weft fx dis examples/effects/fire.go --direct",
 	}
 	j.addSourceFlags(cmd)
 	return j.bind(cmd, func(ctx context.Context, path string) ([]byte, error) {
@@ -152,7 +153,11 @@ func fxDisCommand() *cobra.Command {
 }
 
 func fxAsmCommand() *cobra.Command {
-	cmd := &cobra.Command{Use: "asm LISTING -o OUT.wfx", Short: "Make an effect file of a listing such as dis prints"}
+	cmd := &cobra.Command{
+		Use:     "asm LISTING -o OUT.wfx",
+		Short:   "Make an effect file of a listing such as dis prints",
+		Example: "  weft fx asm fire.txt -o fire.wfx",
+	}
 	return new(effectJob).bind(cmd, func(_ context.Context, path string) ([]byte, error) {
 		listing, err := os.ReadFile(path)
 		if err != nil {
@@ -171,7 +176,11 @@ func fxAsmCommand() *cobra.Command {
 
 func fxOptCommand() *cobra.Command {
 	var j effectJob
-	cmd := &cobra.Command{Use: "opt IN.wfx -o OUT.wfx", Short: "Optimize the programs of an effect file"}
+	cmd := &cobra.Command{
+		Use:     "opt IN.wfx -o OUT.wfx",
+		Short:   "Optimize the programs of an effect file",
+		Example: "  weft fx opt fire.wfx --math fast -o faster.wfx",
+	}
 	j.addMathFlag(cmd)
 	return j.bind(cmd, func(_ context.Context, path string) ([]byte, error) {
 		file, err := os.ReadFile(path)
