@@ -144,8 +144,18 @@ func (e *Emitter) Len() int {
 	return int(e.family.population[e.row])
 }
 
-// Remove ends the emitter. Its particles live out their lives, and a call of [Emitter.Burst] before it still counts.
-func (e *Emitter) Remove() { e.removed = true }
+// Remove ends the emitter. Its particles live out their lives. A call of [Emitter.Burst] before it still counts,
+// and so does the burst that the emission starts with: an explosion can be made, removed at once, and forgotten.
+func (e *Emitter) Remove() {
+	if e.removed {
+		return
+	}
+	if e.time == 0 {
+		e.Burst(int(e.emission.Burst))
+	}
+	e.removed = true
+	e.family.leaving++
+}
 
 // prepare moves the emitter through one step, and adds its batch.
 func (e *Emitter) prepare(seconds float32, stepsLeft int) {
@@ -202,9 +212,16 @@ func (e *Emitter) due(start float64) float64 {
 		return 0
 	}
 	count := float64(float64(emission.Rate) * (end - start))
+	if emission.Interval == 0 && start > 0 {
+		return count
+	}
+	// Three intervals of 0.1 reach a duration of 0.3, however the two were rounded.
+	if limit := float64(emission.Duration) * (1 - 0x1p-22); limit > 0 && end > limit {
+		end = limit
+	}
 	interval := float64(emission.Interval)
 	switch {
-	case e.nextBurst >= end:
+	case max(e.nextBurst, start) >= end:
 	case interval > 0:
 		// The bursts of a time without an interval are not made up for.
 		first := max(e.nextBurst, start)

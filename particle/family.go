@@ -22,6 +22,7 @@ type family struct {
 	state    any     // the engine's
 
 	emitters   []*Emitter // also those that are removed, while they have particles
+	leaving    int        // of those, how many are removed
 	population []int32    // by row: the particles in all pools, the unborn too
 	freeRows   []uint32
 	batches    []batch // of the step at hand, with room for one from each emitter
@@ -91,13 +92,15 @@ func follows(old []*Pool, i int, part *fxfile.Effect) *Pool {
 func (f *family) remove() {
 	s := f.system
 	s.engine.detach(f)
-	s.families = slices.DeleteFunc(s.families, func(other *family) bool { return other == f })
+	// The host may be in a loop over Pools, which goes on through the old list.
+	s.families = slices.DeleteFunc(slices.Clone(s.families), func(other *family) bool { return other == f })
 	for _, p := range f.pools {
 		p.retire()
 	}
 	for _, e := range f.emitters {
 		e.family, e.removed = nil, true
 	}
+	f.pools = nil
 }
 
 // prepare does the emitters' part of a step, which is one of some that are left in this frame.
@@ -111,11 +114,15 @@ func (f *family) prepare(seconds float32, stepsLeft int) {
 
 // reclaim frees the rows of removed emitters that have no particles left. An engine calls it when the population is up to date.
 func (f *family) reclaim() {
+	if f.leaving == 0 {
+		return
+	}
 	f.emitters = slices.DeleteFunc(f.emitters, func(e *Emitter) bool {
 		if !e.removed || f.population[e.row] > 0 || e.owed >= 1 {
 			return false
 		}
 		f.freeRows, e.family = append(f.freeRows, e.row), nil
+		f.leaving--
 		return true
 	})
 }
