@@ -19,7 +19,8 @@ var (
 	mixedCount = flag.Uint64("mixed-count", 6, "how many shaders TestMixedFeatures tries")
 )
 
-const mixedGroups = 5
+// mixedInvocations is enough for several of the widest chunks.
+const mixedInvocations = 200
 
 // mixedArgs returns the arguments of a mixedShader, and all the memory that it may write.
 func mixedArgs(t *testing.T, invocations int, strays bool) (args []weft.Arg, written map[string][]byte) {
@@ -82,8 +83,9 @@ func runMixed(t *testing.T, code []byte, options weft.Options, size int, strays 
 	defer kernel.Close()
 	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 	defer cancel()
-	args, written := mixedArgs(t, mixedGroups*size, strays)
-	err = kernel.Run(ctx, weft.Launch{Groups: []int{mixedGroups}}, args...)
+	groups := mixedInvocations / size
+	args, written := mixedArgs(t, groups*size, strays)
+	err = kernel.Run(ctx, weft.Launch{Groups: []int{groups}}, args...)
 	if _, isFault := errors.AsType[*weft.FaultError](err); isFault {
 		return written, err.Error()
 	} else if err != nil {

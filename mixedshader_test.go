@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -62,16 +63,15 @@ uint bits(vec4 f) { return bits(f.x) + 3u * bits(f.y) + 5u * bits(f.z) + 7u * bi
 uint64_t bits(double f) { return isnan(f) ? 1ul : doubleBitsToUint64(f); }
 uint fold(uint64_t n) { return uint(n) ^ uint(n >> 32); }
 void main() {
-me = gl_LocalInvocationIndex; id = gl_WorkGroupID.x * size + me;
+me = gl_LocalInvocationIndex; id = gl_WorkGroupSize.y == 1 ? gl_GlobalInvocationID.x : gl_WorkGroupID.x * size + me;
 a = id * 2654435761u >> 7; b = k; p = uint64_t(a) * 0x9e3779b97f4a7c15ul; q = inAt; s = uint16_t(id); c = int8_t(a);
 x = float(id) * 0.37; h = float16_t(me); d = double(a); list = uint64_t[](p, q, 3ul);
-shared64.v[2 * me] = p; shared64.v[2 * me + 1] = q;
 `
 
 // Its first line keeps glslang from giving the arrays of descriptors a length.
 const mixedEpilogue = `if (k == 0u) totals[k].v[0] = in32[k].v[0] + textureSize(textures[k], 0).x + imageSize(colours[k]).x;
 results.v[id] = p + 3 * q + 5 * a + (uint64_t(b) << 32) + 7 * s + 11 * uint64_t(c) + bits(x) + 13 * bits(float(h)) + bits(d) +
-	list[0] + 3 * list[1] + 5 * list[2] + shared64.v[2 * me] + 3 * shared64.v[2 * me + 1];
+	list[0] + 3 * list[1] + 5 * list[2];
 }
 `
 
@@ -139,6 +139,7 @@ type mixedWriter struct {
 	floats, strays bool
 	width          int // of the store that is being written
 	loops          int
+	without        []string // words that no rule may have, since kernels without those are compiled in other ways
 }
 
 // mixedShader returns GLSL, and the invocations of its workgroup.
@@ -146,22 +147,39 @@ func mixedShader(seed uint64, floats, strays bool) (source string, size int) {
 	w := &mixedWriter{Rand: rand.New(rand.NewPCG(seed, 5)), floats: floats, strays: strays}
 	shape := [][2]int{{1, 1}, {3, 1}, {8, 1}, {13, 1}, {5, 7}, {64, 1}, {4, 4}, {33, 2}}[w.IntN(8)]
 	fmt.Fprintf(w, mixedPrologue, shape[0], shape[1])
-	for range 3 {
-		w.statements(2)
-		switch w.IntN(5) {
-		case 0, 1:
+	for _, words := range [][]string{{"shared"}, {"subgroup", "Subgroup", "<across>", "<from>"}, {"tomic"}} {
+		if w.IntN(2) == 0 {
+			w.without = append(w.without, words...)
+		}
+	}
+	w.writeAllowed("shared64.v[2 * me] = p; shared64.v[2 * me + 1] = q;\n")
+	for range 1 + w.IntN(3) {
+		w.statements(w.IntN(3))
+		switch kind := w.IntN(5); {
+		case kind < 2 && w.allows("shared"):
 			w.exchange("barrier", "size")
-		case 2:
+		case kind == 2 && w.allows("shared"):
 			w.WriteString("for (uint round = 0; round < k; round++) {\n")
 			w.statements(1)
 			w.exchange("barrier", "size")
 			w.WriteString("}\n")
-		case 3:
+		case kind == 3 && w.allows("subgroup"):
 			w.exchange("subgroupBarrier", "8u")
 		}
 	}
+	w.writeAllowed("p += shared64.v[2 * me] + 3 * shared64.v[2 * me + 1];\n")
 	w.WriteString(w.fill("if (<if> && <if>) { <do>; return; }\n<do>;\n", 2))
 	return w.String() + mixedEpilogue, shape[0] * shape[1]
+}
+
+func (w *mixedWriter) allows(text string) bool {
+	return !slices.ContainsFunc(w.without, func(word string) bool { return strings.Contains(text, word) })
+}
+
+func (w *mixedWriter) writeAllowed(text string) {
+	if w.allows(text) {
+		w.WriteString(text)
+	}
 }
 
 // exchange lets each invocation read and then write what belongs to another of its workgroup or
@@ -217,7 +235,7 @@ func (w *mixedWriter) fill(rule string, depth int) string {
 			choices = choices[:mixedRules[name].leaves]
 		}
 		for {
-			if choice, float := strings.CutPrefix(choices[w.IntN(len(choices))], "~"); w.floats || !float {
+			if choice, float := strings.CutPrefix(choices[w.IntN(len(choices))], "~"); (w.floats || !float) && w.allows(choice) {
 				return w.fill(choice, depth-1)
 			}
 		}

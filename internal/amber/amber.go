@@ -9,6 +9,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/weft/weft"
@@ -47,7 +48,7 @@ type runner struct {
 
 // Parse reads a script, and through readFile the files that it names.
 func Parse(text string, readFile func(name string) ([]byte, error)) (*Script, error) {
-	text = strings.TrimPrefix(text, "\ufeff")
+	text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(strings.TrimPrefix(text, "\ufeff"))
 	p := parser{scanner: scanner{rest: text}, Script: &Script{}, readFile: readFile}
 	if strings.HasPrefix(text, "#!amber") {
 		parseAmberScript(&p)
@@ -67,7 +68,19 @@ func (s *Script) Run(ctx context.Context, options weft.Options) error {
 			p.close()
 		}
 	}()
-	return (&runner{ctx, options, s}).all(s.steps)
+	r := &runner{ctx, options, s}
+	if err := r.all(s.steps); err != nil {
+		return err
+	}
+	for _, p := range s.pipelines { // a mistake in a shader fails the script even if nothing runs it
+		if ran := func(other *pipeline) bool { return other.shader == p.shader && other.kernels != nil }; slices.ContainsFunc(s.pipelines, ran) {
+			continue
+		}
+		if _, err := p.shader.load(r, p.entry); err != nil {
+			return fmt.Errorf("shader %s: %w", p.shader.name, err)
+		}
+	}
+	return nil
 }
 
 func (r *runner) all(steps []step) error {
@@ -100,9 +113,9 @@ type lineError struct {
 func (e lineError) Error() string { return fmt.Sprintf("line %d: %v", e.line, e.error) }
 func (e lineError) Unwrap() error { return e.error }
 
-// atLine gives err a line, unless it has one.
+// atLine gives err a line, unless it has one or the script has none.
 func atLine(line int, err error) error {
-	if _, has := errors.AsType[lineError](err); has {
+	if _, has := errors.AsType[lineError](err); has || line == 0 {
 		return err
 	}
 	return lineError{line, err}

@@ -72,13 +72,15 @@ func TestScripts(t *testing.T) {
 	}
 }
 
-func TestWindowsText(t *testing.T) {
+func TestLineEndings(t *testing.T) {
 	testenv.Tool(t, "spirv-as")
 	scripts, files := readArchive(t, "testdata/passing.txt")
 	for _, f := range scripts[:2] {
-		text := "\ufeff" + strings.ReplaceAll(string(f.Data), "\n", "\r\n")
-		if got := outcome(t.Context(), text, files, weft.Interpreter); got != "PASS" {
-			t.Errorf("%s: %s", f.Name, got)
+		for _, ending := range []string{"\r\n", "\r"} {
+			text := "\ufeff" + strings.ReplaceAll(string(f.Data), "\n", ending)
+			if got := outcome(t.Context(), text, files, weft.Interpreter); got != "PASS" {
+				t.Errorf("%s with %q: %s", f.Name, ending, got)
+			}
 		}
 	}
 }

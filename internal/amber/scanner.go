@@ -28,7 +28,7 @@ func (s *scanner) fail(format string, args ...any) { s.check(fmt.Errorf(format, 
 func (s *scanner) rawLine() (line string) {
 	line, s.rest, _ = strings.Cut(s.rest, "\n")
 	s.read++
-	return strings.TrimSuffix(line, "\r")
+	return line
 }
 
 // next goes to the next statement, and reports whether there is one.
