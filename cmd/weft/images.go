@@ -35,16 +35,22 @@ func (f *jobFlags) addSampler(text string) error {
 	comparisons := map[string]weft.Compare{
 		"less": weft.CompareLess, "less-equal": weft.CompareLessOrEqual, "greater": weft.CompareGreater, "greater-equal": weft.CompareGreaterOrEqual,
 	}
+	given := map[string]string{}
 	for word := range strings.SplitSeq(words, ",") {
+		var setting string
 		if filter, found := filters[word]; found {
-			s.Mag, s.Min, s.Mip = filter, filter, filter
+			setting, s.Mag, s.Min, s.Mip = "filter", filter, filter, filter
 		} else if wrap, found := wraps[word]; found {
-			s.WrapX, s.WrapY, s.WrapZ = wrap, wrap, wrap
+			setting, s.WrapX, s.WrapY, s.WrapZ = "address mode", wrap, wrap, wrap
 		} else if compare, found := comparisons[word]; found {
-			s.Compare = compare
+			setting, s.Compare = "comparison", compare
 		} else {
 			return fmt.Errorf("%q is not nearest or linear; repeat, mirror, clamp, border or mirror-clamp; or less, less-equal, greater or greater-equal", word)
 		}
+		if earlier := given[setting]; earlier != "" { // which could be meant for another axis
+			return fmt.Errorf("%q and %q both set the %s, and a sampler on the command line has one", earlier, word, setting)
+		}
+		given[setting] = word
 	}
 	f.samplers = append(f.samplers, samplerFlag{parseBufferName(name), s})
 	return nil

@@ -62,6 +62,7 @@ func TestRunWithImages(t *testing.T) {
 	fail(t, given+" --buffer 1=zero:16", exitFailed, "an image needs a size and a format")
 	fail(t, given+" --buffer 1=zero:2x2x2:rgba8", exitFailed, "it has 3 axes, and the kernel's image has 2")
 	fail(t, run+" --set lod=0 --buffer 0=grey.png", exitFailed, "is given no sampler; add --sampler 0=")
+	fail(t, run+" --sampler 0=repeat,clamp", exitUsage, `"repeat" and "clamp" both set the address mode`)
 	fail(t, run+" --sampler 0=smooth", exitUsage, `"smooth" is not nearest or linear`)
 }
 
