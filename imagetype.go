@@ -12,7 +12,7 @@ type ImageType struct {
 	Dimensions                  int
 	Cube, Arrayed, Multisampled bool
 	// Format is 0 if the kernel takes any whose channels are floats to it, or with
-	// Integers any of integers that are Signed or not. One that declares RGBA8 takes BGRA8 too.
+	// Integers any of integers that are Signed or not. On the CPU, RGBA8 takes BGRA8 too.
 	Format           Format
 	Integers, Signed bool
 

@@ -57,6 +57,13 @@ OpDecorate %v Binding 0
 		"OpTypeUntypedPointerKHR": "%to = OpTypeUntypedPointerKHR StorageBuffer\n%v = OpUntypedVariableKHR %to StorageBuffer %Block" + begin + "OpStore %v %three",
 		"OpTypeCooperativeMatrixKHR": "%Matrix = OpTypeCooperativeMatrixKHR %word %three %three %three %zero" + buffer + begin +
 			"%m = OpCompositeConstruct %Matrix %three\n%x = OpCompositeExtract %word %m 0" + keep,
+		"CooperativeMatrix": "%Matrix = OpTypeCooperativeMatrixKHR %word %three %three %three %zero\n%m = OpConstantComposite %Matrix %three" + buffer +
+			"\n%toMatrix = OpTypePointer Function %Matrix\n%toPart = OpTypePointer Function %word" + begin +
+			"%local = OpVariable %toMatrix Function\nOpStore %local %m\n%part = OpAccessChain %toPart %local %zero\n%x = OpLoad %word %part" + keep,
+		"BFloat16KHR": "%brain = OpTypeFloat 16 BFloat16KHR\n%pair = OpTypeVector %brain 2" + buffer + begin +
+			"%y = OpBitcast %pair %three\n%x = OpBitcast %word %y" + keep,
+		"OpTypeVector with 8 parts": "%long = OpTypeVector %word 8" + buffer + begin +
+			"%y = OpCompositeConstruct %long %zero %zero %zero %zero %zero %zero %zero %three\n%x = OpCompositeExtract %word %y 7" + keep,
 		"RayQuery": "%Query = OpTypeRayQueryKHR\n%toQuery = OpTypePointer Private %Query\n%q = OpVariable %toQuery Private" + buffer + begin +
 			"%x = OpRayQueryGetRayFlagsKHR %word %q" + keep,
 	} {

@@ -240,7 +240,11 @@ func (d *decoder) appendConstant(c ir.Const) {
 	case ir.ConstUndef:
 		d.constants = appendUndefined(d.constants, d.module, info.Type)
 	default:
-		d.refuse("a constant of type %s cannot be evaluated", d.module.TypeName(info.Type))
+		name := d.module.TypeName(info.Type)
+		if d.module.Kind(info.Type) == ir.KindForeign {
+			name = d.module.OpaqueName(info.Type)
+		}
+		d.refuse("a constant of type %s cannot be evaluated", name)
 	}
 }
 

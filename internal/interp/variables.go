@@ -152,7 +152,7 @@ func (d *decoder) checkGlobal(g ir.Global) {
 	case storage == spv.StorageClassUniformConstant && inner.Kind != ir.KindForeign:
 		d.refuse("%s is in UniformConstant storage but is no image or sampler, which is not supported", nameOf(info))
 	case inner.Kind == ir.KindForeign:
-		d.refuse("%s has the type %v, which is not supported", nameOf(info), inner.Opcode)
+		d.refuse("%s has the type %v, which is not supported", nameOf(info), m.OpaqueName(innermost(m, t)))
 	case storage == spv.StorageClassInput:
 		d.checkBuiltIn(info)
 	case storage == spv.StorageClassPhysicalStorageBuffer:

@@ -304,10 +304,10 @@ func (l *lowering) leavesOf(v ir.Value) []ir.Leaf {
 
 func (l *lowering) constLeaves(c ir.Const) []ir.Leaf {
 	m := l.source.Module
+	leaves := l.newLeaves(m.Const(c).Type) // which names a type that is the cause
 	if !m.Const(c).IsPlain() {
 		l.fail("a constant whose value is not known is used")
 	}
-	leaves := l.newLeaves(m.Const(c).Type)
 	if l.err != nil {
 		return nil
 	}

@@ -246,5 +246,5 @@ func describe(m *ir.Module, t ir.Type) string {
 	if m.Kind(t) == ir.KindPointer {
 		return fmt.Sprintf("%s pointers as values", m.Type(t).Storage)
 	}
-	return fmt.Sprintf("values of %s", m.Type(t).Opcode)
+	return "values of " + m.OpaqueName(t)
 }
