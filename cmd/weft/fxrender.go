@@ -51,6 +51,9 @@ func fxRenderCommand() *cobra.Command {
 	flags.Func("device", "run on `cpu|vulkan` (default cpu); vulkan:N or vulkan:NAME picks one that weft devices lists", r.setEffectDevice)
 	return r.bind(cmd, func(ctx context.Context, path string) ([]byte, error) {
 		r.startGiven = flags.Changed("at")
+		r.OnFallback = func(why error) {
+			report(cmd.ErrOrStderr(), fmt.Errorf("using the portable executor, which is slower: %w", why))
+		}
 		return r.render(ctx, path)
 	})
 }

@@ -27,6 +27,7 @@ type Options struct {
 	Frames        int
 	Interval      float32              // the seconds from one frame to the next
 	Params        map[string][]float32 // of the emitter
+	OnFallback    func(why error)      // if not nil, hears once of an effect that cannot be machine code
 }
 
 const (
@@ -47,6 +48,7 @@ func Render(ctx context.Context, effect *particle.Effect, o Options) ([]*image.R
 			return nil, err
 		}
 		view.Eye, view.Target = seen.camera()
+		o.OnFallback = nil
 	}
 	s, film := scene{canvas: newCanvas(o.Width, o.Height), view: view}, newFilm()
 	var frames []*image.RGBA
@@ -71,6 +73,9 @@ func play(ctx context.Context, effect *particle.Effect, o Options, visit func(*p
 	}
 	if !slices.ContainsFunc(slices.Collect(system.Pools()), func(p *particle.Pool) bool { return len(p.Attribute(fxsettings.Position)) > 1 }) {
 		return errors.New("the effect has no attribute Position that is a vector, so there is nothing to draw")
+	}
+	if why := pool.Fallback(); why != nil && o.OnFallback != nil {
+		o.OnFallback(why)
 	}
 	wait := max(o.Start, o.System.FixedStep)
 	for range o.Frames {

@@ -3,7 +3,11 @@ package lower
 // Targets have the integer atomics and float addition on 32 and 64 bits, and can
 // compare and exchange 16. Every other atomic is a loop around that.
 
-import "github.com/weft/weft/internal/ir"
+import (
+	"slices"
+
+	"github.com/weft/weft/internal/ir"
+)
 
 func (l *lowering) atomic(in ir.Inst, args []ir.Value) []ir.Leaf {
 	operands := args[3:] // past the pointer, the scope and the semantics
@@ -49,8 +53,17 @@ func (l *lowering) atomicThrough(target ir.Value, op ir.Op, operands []ir.Value)
 	}
 	if at.Space == ir.SpaceBuffer && isWide(p.pointee) {
 		l.needsOf(p).WideAtomics = true
+		if !p.keepsAlignment(8) { // x86 would lock the bus, and arm64 kills the process
+			l.fail("a 64-bit atomic in a buffer is not at a multiple of 8 bytes")
+		}
 	}
 	return []ir.Leaf{l.atomicAt(at, op, p.pointee, values...)}
+}
+
+// keepsAlignment reports whether p is a multiple of some bytes into its buffer, whatever its indices are.
+func (p pointer) keepsAlignment(bytes uint32) bool {
+	breaks := func(t term) bool { return t.stride%bytes != 0 }
+	return p.offset%uint64(bytes) == 0 && !breaks(p.element.term) && !slices.ContainsFunc(p.terms, breaks)
 }
 
 // atomicAt returns what the place held before.
