@@ -73,6 +73,9 @@ func (l {{.Type}}) With(options {{$.Weft}}.Options, threads int) {{.Type}} {
 // Compile does the work that the first launch would otherwise do.
 func (l {{.Type}}) Compile() error { return l.kernel.Compile() }
 
+// Fallback says why launches cannot run machine code here. It is nil if they can, or if Compile fails.
+func (l {{.Type}}) Fallback() error { return l.kernel.Fallback() }
+
 // {{.Var}} launches [{{.Func}}] on every core, with exact math.
 var {{.Var}} = {{.Type}}{ {{$.Launcher}}.New(` + "`\n{{.Stored}}`" + `) }
 {{end}}`
