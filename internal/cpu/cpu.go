@@ -173,7 +173,7 @@ func (c *compiler) compile(d *launch.Dispatch, ragged bool) (*program, []byte, e
 	p := &program{ragged: ragged, layout: frame.NewLayout(needs)}
 	kernel := &vectorize.Kernel{Func: f, Layout: p.layout, FastMath: c.FastMath, Dom: dom, Loops: loops, Notes: c.notes}
 	if needs.Checks {
-		p.sites = sitesOf(f)
+		p.sites, p.spins = sitesOf(f), maySpin(f, loops)
 	}
 	plan := kernel.Plan(c.Target, c.Vectors)
 	p.unitCost, p.loops = kernel.UnitCost(plan[0]), loops.Len() > 2 // one is over chunks

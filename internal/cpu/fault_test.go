@@ -60,3 +60,40 @@ return`), options)
 		}
 	}
 }
+
+// TestFaultBesideLock has an invocation above the lowest fault hold a lock, for long, that the lowest one waits for.
+func TestFaultBesideLock(t *testing.T) {
+	needBackEnd(t)
+	text := kernelText(8, `%lock = access @a, 0, 0
+%early = ine %x, 300u
+check %early, %x, 0u, 7 [at "k.go" 1]
+jump head
+head: loop merge done continue retry
+%held = atomiccompareexchange %lock, 1u, 0x48u, 0x42u, 1u, 0u
+%mine = ieq %held, 0u
+branch %mine, done, retry
+retry:
+jump head
+done:
+%inside = ult %x, 200u
+check %inside, %x, 0u, 7 [at "k.go" 2]
+jump wait
+wait: loop merge release continue wait
+%i = phi done: 0u, wait: %next
+store %c, %i
+%next = iadd %i, 1u
+%more = ult %next, %x
+branch %more, wait, release
+release:
+%old = atomicexchange %lock, 1u, 0x44u, 0u
+%late = ine %x, 150u
+check %late, %x, 0u, 7 [at "k.go" 3]
+return`)
+	d := dispatchOf(64, make([]byte, 4), nil, make([]byte, 2048))
+	d.Threads = 2
+	for _, options := range variants[:4] {
+		if err := compareAll(text, trial{options, []launch.Dispatch{*d}}); err != nil {
+			t.Error(err)
+		}
+	}
+}

@@ -4,7 +4,9 @@ package cpu
 
 import (
 	"errors"
+	"slices"
 
+	"github.com/weft/weft/internal/cfg"
 	"github.com/weft/weft/internal/cpu/frame"
 	"github.com/weft/weft/internal/cpu/mir"
 	"github.com/weft/weft/internal/ir"
@@ -30,6 +32,16 @@ func sitesOf(f *ir.Func) map[uint32]launch.Fault {
 		}
 	}
 	return sites
+}
+
+// maySpin reports whether a lowered function has an atomic in a loop, besides the one over chunks.
+func maySpin(f *ir.Func, loops *cfg.Loops) bool {
+	for b, info := range f.Blocks() {
+		if loops.Depth(loops.Of(b)) > 1 && slices.ContainsFunc(info.Insts, func(v ir.Value) bool { return f.Op(v) == ir.OpAtomicAt }) {
+			return true
+		}
+	}
+	return false
 }
 
 // invocationAt returns the global id of a lane of the chunk at a position.
@@ -79,5 +91,7 @@ func (w *worker) isMoot() bool {
 	if w.stuck++; here.Invocation != w.stuckAt {
 		w.stuck, w.stuckAt = 0, here.Invocation
 	}
-	return fault.Before(&here) || w.stuck > patience
+	// A worker that is paused in a chunk may hold a lock that a lower invocation waits for, so it ends its call first.
+	w.leaving = fault.Before(&here)
+	return w.leaving && !w.spins || w.stuck > patience
 }

@@ -41,6 +41,7 @@ type program struct {
 	sites    map[uint32]launch.Fault
 	unitCost uint64 // roughly the instructions of a unit of work, if each loop runs once
 	loops    bool   // it has some
+	spins    bool   // it has checks, and may take a lock
 	code     *execmem.Region
 	workers  sync.Pool
 }

@@ -38,6 +38,7 @@ type worker struct {
 	strip   strip  // the part of it that is running
 	stuck   int    // budgets used at one place since a fault
 	stuckAt [3]uint32
+	leaving bool // it is past a fault, and makes no further call
 }
 
 func view[T any](w *worker, offset int32, n int) []T {
@@ -99,7 +100,7 @@ func (p *program) takeWorker(d *launch.Dispatch, w *worker) *worker {
 	push := view[byte](w, l.Constant[frame.PushPart], int(l.PushBytes))
 	clear(push[copy(push, d.Push):])
 	copy(w.header.Inputs[frame.GroupsX:], d.Groups[:])
-	w.header.Budget, w.stuck = budget, 0
+	w.header.Budget, w.stuck, w.leaving = budget, 0, false
 	w.describeSingles(d)
 	w.fillDirectory(d)
 	w.resetStreams(d)
@@ -161,6 +162,9 @@ func (w *worker) runGeneral(s strip) error {
 
 // call runs one version until it is done or abandons a chunk.
 func (w *worker) call(v *version, s strip) (frame.Status, error) {
+	if w.leaving {
+		return frame.Paused, errMoot
+	}
 	h := w.header
 	h.Inputs[frame.Begin], h.Inputs[frame.End], h.Inputs[frame.Y], h.Inputs[frame.Z] = uint32(s.begin), uint32(s.end), s.y, s.z
 	h.Resume, h.Position = 0, uint32(s.begin)
