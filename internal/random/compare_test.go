@@ -112,7 +112,7 @@ func (s *suite) compare(p *program.Program, only string) *failure {
 		return &failure{"the generator", err}
 	}
 	plan := planOf(p)
-	if sampled(p, 32, 64) || *validateAll {
+	if sampled(p, 32, 128) || *validateAll {
 		plan.validate = s.validate
 	}
 	reference, paths := plan.paths(p.Module)
@@ -138,7 +138,7 @@ func (s *suite) compare(p *program.Program, only string) *failure {
 		if err == nil && !path.inexact {
 			err = got.differsFrom(want, p)
 		}
-		if err != nil {
+		if err != nil && !errors.Is(err, errSame) {
 			return &failure{path.name, err}
 		}
 	}

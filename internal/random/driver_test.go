@@ -15,7 +15,7 @@ import (
 // of floats, nor who is active at a subgroup operation.
 func (s *suite) suitsDriver(p *program.Program) bool {
 	return s.driver != nil && p.Dialect == program.Defined && p.Features&(program.Floats|program.Subgroups) == 0 &&
-		(s.driverOnly || sampled(p, 40, 16))
+		(s.driverOnly || sampled(p, 40, 32))
 }
 
 // driverPaths has the program as it is, or optimized.

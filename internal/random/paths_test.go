@@ -3,7 +3,9 @@ package random_test
 // The paths that a program takes through weft.
 
 import (
+	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"runtime"
 	"sync"
@@ -28,6 +30,9 @@ type path struct {
 	checkBounds bool // and so does the interpreter that it is compared with
 	inexact     bool // it may give other bits, but must stay in bounds
 }
+
+// errSame ends a path whose module has the very bytes of one that has passed.
+var errSame = errors.New("the module has run before")
 
 // stage is a module that some paths start from. It is made once, and they must not change it.
 type stage func() (*ir.Module, error)
@@ -145,9 +150,18 @@ func (p plan) paths(m *ir.Module) (reference stage, paths []path) {
 	written := source.rewritten(validate)
 	paths = append(paths, path{name: "SPIR-V read back", run: written.specialized().interpreted(false)})
 	if p.dialect == program.Defined {
+		var last []byte
+		isNew := func(binary []byte) error {
+			if bytes.Equal(binary, last) {
+				return errSame
+			} else if last = binary; validate != nil {
+				return validate(binary)
+			}
+			return nil
+		}
 		for _, goal := range []string{"-O", "-Os"} {
 			optimized := written.optimized(opt.Shader, opt.Options{Target: opt.TargetSPIRV, Size: goal == "-Os"}, p.verify)
-			paths = append(paths, path{name: goal, run: optimized.rewritten(validate).specialized().interpreted(false)})
+			paths = append(paths, path{name: goal, run: optimized.rewritten(isNew).specialized().interpreted(false)})
 		}
 	}
 	return reference, paths

@@ -40,9 +40,14 @@ type suite struct {
 	taken      map[string]int
 }
 
-func newSuite(t *testing.T) *suite {
-	old := debug.SetGCPercent(400) // the heap is tiny, so the collector would run all the time
+// collectSeldom saves time, since the heap is so small that the collector would always be running.
+func collectSeldom(t *testing.T) {
+	old := debug.SetGCPercent(400)
 	t.Cleanup(func() { debug.SetGCPercent(old) })
+}
+
+func newSuite(t *testing.T) *suite {
+	collectSeldom(t)
 	return &suite{taken: map[string]int{}}
 }
 

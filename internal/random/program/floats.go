@@ -30,8 +30,8 @@ func (g *generator) apply(op ir.Op, t ir.Type, r regularity, depth int) ir.Value
 func (g *generator) float(t ir.Type, r regularity, depth int) ir.Value {
 	scalar := g.m.ScalarOf(t)
 	// The elementary functions are long, so few vectors take them.
-	elementary := choice.If(scalar != ir.F64 && (t == scalar || g.OneIn(4)), 1)
-	switch g.Weighted(14, 4, elementary, 3, 1, 1, 2, choice.If(t == scalar, 1), choice.If(t != scalar, 4), 1) {
+	elementary := choice.If(scalar != ir.F64 && (t == scalar || g.OneIn(4)), 4)
+	switch g.Weighted(14, 4, elementary, 3, 1, 1, 2, choice.If(t == scalar, 3), choice.If(t != scalar, 4), 1) {
 	case 0:
 		return g.apply(pick(g, basicFloatOps...), t, r, depth)
 	case 1:

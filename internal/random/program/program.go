@@ -122,19 +122,19 @@ var workgroups = [][3]int{
 	{3, 5, 1}, {2, 4, 3}, {8, 2, 1}, {1, 3, 1}, {4, 2, 2}, {16, 2, 1},
 }
 
-var largeWorkgroups = [][3]int{{64, 1, 1}, {8, 8, 1}, {72, 1, 1}, {4, 4, 4}, {32, 2, 1}, {16, 3, 2}, {100, 1, 1}, {24, 2, 2}, {16, 16, 1}}
+var largeWorkgroups = [][3]int{{64, 1, 1}, {8, 8, 1}, {72, 1, 1}, {4, 4, 4}, {32, 2, 1}, {16, 3, 2}, {100, 1, 1}, {24, 2, 2}, {16, 9, 1}}
 
 // chooseGrid mostly gives just enough invocations for a whole chunk and a ragged one, since each costs the interpreter time.
 func (g *generator) chooseGrid() {
 	defer g.Leave(g.Enter("grid"))
-	most := 48
+	most := 40
 	g.numbering = numbering(g.Weighted(6, 1, 1))
-	if g.size = pick(g, workgroups...); g.OneIn(10) {
-		g.size, most = pick(g, largeWorkgroups...), 300
+	if g.size = pick(g, workgroups...); g.OneIn(20) {
+		g.size, most = pick(g, largeWorkgroups...), 150
 	}
-	width := pick(g, 1, 2, 9, 17, 33, 33, 35, 40, 70)
+	width := pick(g, 1, 2, 5, 9, 11, 17, 33, 33, 35, 70)
 	g.groups = [3]int{(width + g.size[0] - 1) / g.size[0], pick(g, 1, 1, 1, 2, 3), pick(g, 1, 1, 1, 1, 2)}
-	if g.OneIn(8) {
+	if g.OneIn(16) {
 		most += 100
 	}
 	for _, axis := range []int{2, 1, 0} {
@@ -144,21 +144,26 @@ func (g *generator) chooseGrid() {
 	}
 }
 
+// sizes count what an entry point has at its top level, and the compound statements in all.
+var sizes = [...]struct{ variables, least, most, depth, compound int }{
+	{2, 1, 2, 2, 3}, {3, 2, 3, 3, 4}, {4, 2, 6, 3, 9}, {5, 3, 9, 4, 20}, {6, 4, 12, 5, 60},
+}
+
 func (g *generator) main() *ir.Func {
 	// Sizes have a long tail.
-	size := g.Weighted(60, 32, 7, 1)
-	g.fuel = [...]int{5, 9, 20, 60}[size]
+	size := sizes[g.Weighted(120, 60, 16, 3, 1)]
+	g.fuel = size.compound
 	g.sum = g.addGlobal("sum", spv.StorageClassPrivate, ir.U32, g.m.Zero(ir.U32))
 	g.List("private", 0, 1, g.declarePrivate)
-	g.scope = scope{depth: 2 + min(size, 2), weight: 1, lockstep: true}
+	g.scope = scope{depth: size.depth, weight: 1, lockstep: true}
 	g.beginFunction("main", ir.Void)
 	// A barrier waits only for those that have not returned, but that is weft's own promise.
 	g.exits = []exit{{lockstep: g.may(Barriers) && !g.loose(), ends: true}}
 	g.declareShared()
-	g.List("variable", 1, 3+size, g.declareVariable)
+	g.List("variable", 1, size.variables, g.declareVariable)
 	// Code may guess until its first effect, so some statements without one come first.
 	g.List("probe", 0, 1, g.probe)
-	g.List(statementKind, 1+size, 3+3*size, g.statement)
+	g.List(statementKind, size.least, size.most, g.statement)
 	g.showVariables()
 	g.leaveBy(g.exits[0])
 	return g.endFunction()

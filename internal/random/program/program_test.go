@@ -12,7 +12,7 @@ import (
 
 // TestNothingIsRare logs, with -v, how large programs are and how often they have each feature.
 func TestNothingIsRare(t *testing.T) {
-	const count = 2000
+	const count = 4000
 	var sizes []int
 	var ops [ir.NumOps]bool
 	seen, total, invocations := map[string]int{}, 0, 0

@@ -84,7 +84,7 @@ func (g *generator) bind(r *region, block ir.Type, decorations ...ir.Decoration)
 // newBare adds a buffer that is only an array of t, or only one t.
 func (g *generator) newBare(t ir.Type, elements int, isArray bool) *region {
 	l := g.layoutOf(t)
-	r := &region{typ: t, held: l.laid, elements: elements, buffer: &Buffer{Align: min(l.align, 8), stride: l.stride(), elements: elements, fields: l.fields, whole: true}}
+	r := &region{typ: t, held: l.laid, elements: elements, buffer: &Buffer{Align: max(4, min(l.align, 8)), stride: l.stride(), elements: elements, fields: l.fields, whole: true}}
 	all := l.laid
 	if isArray {
 		all = g.m.AddType(ir.TypeInfo{Kind: ir.KindRuntimeArray, Elem: l.laid, Stride: uint32(l.stride())})
