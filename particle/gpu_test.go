@@ -166,6 +166,7 @@ func TestOnGPU(t *testing.T) {
 	run("sub-emitters", twins.testSubEmitters)
 	run("swap and prewarm", twins.testSwapAndPrewarm)
 	run("many effects", twins.testManyEffects)
+	run("random calls", func(w twins) { w.testRandomCalls(700, 80) })
 	run("downloads", twins.testDownloads)
 	run("allocation", twins.testAllocation)
 	run("memory", twins.testMemory)
