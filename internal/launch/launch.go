@@ -83,6 +83,10 @@ type Dispatch struct {
 
 // Data returns the memory in a slot.
 func (d *Dispatch) Data(slot Slot) []byte {
+	// Buffers mostly come in order, and a run asks for each several times.
+	if at := slot.Binding; uint64(at) < uint64(len(d.Buffers)) && d.Buffers[at].Slot == slot {
+		return d.Buffers[at].Data
+	}
 	for i := range d.Buffers {
 		if d.Buffers[i].Slot == slot {
 			return d.Buffers[i].Data
