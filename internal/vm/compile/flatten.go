@@ -336,8 +336,13 @@ func (f *flattener) Apply(op ir.Op, t ir.Type, a, b, c ir.Leaf) ir.Leaf {
 		f.fail("an effect cannot compute with pointers")
 		return f.Const(t, 0)
 	}
-	if op == ir.OpBitcast && t == ir.F32 {
-		if x, y, found := f.minimumOfBits(ir.Value(a.Word)); found {
+	switch first, second := ir.Value(a.Word), ir.Value(b.Word); {
+	case op == ir.OpAnd && t == ir.Bool: // one known side may decide it, and so end a loop
+		return ir.Leaf{Type: t, Word: uint64(f.and(first, second))}
+	case op == ir.OpOr && t == ir.Bool:
+		return ir.Leaf{Type: t, Word: uint64(f.or(first, second))}
+	case op == ir.OpBitcast && t == ir.F32:
+		if x, y, found := f.minimumOfBits(first); found {
 			return ir.Leaf{Type: t, Word: uint64(f.minimum(x, y))}
 		}
 	}
