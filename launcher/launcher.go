@@ -59,9 +59,7 @@ func (k *Kernel) Compile() error {
 // Fallback says why launches run no machine code, as [weft.Kernel.Fallback] does, and compiles
 // the kernel to find out. It is nil if they run on the device that was asked for, or all fail.
 func (k *Kernel) Fallback() error {
-	if k.Compile() != nil {
-		return nil
-	}
+	_ = k.Compile() // a failure leaves no fallback, and every launch reports it
 	return k.fallback
 }
 
