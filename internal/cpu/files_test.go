@@ -7,13 +7,11 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"testing"
 
 	"golang.org/x/tools/txtar"
 
 	"github.com/weft/weft/internal/cpu"
-	"github.com/weft/weft/internal/interp"
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/ir/irtest"
 	"github.com/weft/weft/internal/launch"
@@ -63,25 +61,13 @@ func TestOptimizerFiles(t *testing.T) {
 			}
 		}
 	}
-	runs, refused := 0, 0
-	run := func(ctx context.Context, m *ir.Module, e *ir.EntryPoint, d *launch.Dispatch) error {
+	runs := 0
+	run := func(ctx context.Context, m *ir.Module, _ *ir.EntryPoint, d *launch.Dispatch) error {
 		runs++
-		err := execute(ctx, m, variants[runs%len(variants)], d)
-		if err == nil || !strings.Contains(err.Error(), "not supported") {
-			return err
-		}
-		refused++
-		program, err := interp.New(m, e)
-		if err != nil {
-			return err
-		}
-		return program.Run(ctx, d)
+		return execute(ctx, m, variants[runs%len(variants)], d)
 	}
 	irtest.Run(t, dir+"/*.ir", irtest.Config{
 		Specialize: func(m *ir.Module, values map[uint32]uint64) error { return opt.Specialize(m, values, true) },
 		Executors:  []irtest.Executor{{Name: "machine code", Run: run}},
 	})
-	if t.Logf("%d of %d runs were refused", refused, runs); runs > 100 && refused > runs/4 {
-		t.Error("that is too many")
-	}
 }
