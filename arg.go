@@ -6,6 +6,7 @@ import (
 	"reflect"
 	"unsafe"
 
+	"github.com/weft/weft/internal/byteview"
 	"github.com/weft/weft/internal/device"
 )
 
@@ -77,7 +78,7 @@ func (a Arg) Element(i int) Arg {
 // from 0. For one of its slices, T has to be as [Args] says instead.
 func Bind[T any, K Key](key K, data []T) Arg {
 	arg := argAt(key, classBuffer)
-	arg.data, arg.elem = bytesOf(data), reflect.TypeFor[T]()
+	arg.data, arg.elem = byteview.Of(data), reflect.TypeFor[T]()
 	return arg
 }
 
@@ -100,7 +101,7 @@ func BindSampler[K Key](key K, sampler Sampler) Arg {
 // through pointers that hold that address, and through no others. The address is of
 // the caller's choosing: any multiple of 16 but 0. A GPU chooses its own, and takes no BindAt.
 func BindAt[T any](address uint64, data []T) Arg {
-	return Arg{role: roleAddress, address: address, data: bytesOf(data), elem: reflect.TypeFor[T]()}
+	return Arg{role: roleAddress, address: address, data: byteview.Of(data), elem: reflect.TypeFor[T]()}
 }
 
 // Push gives all the push constants, as the bytes of *value, or as those of its
@@ -116,7 +117,7 @@ func Push[T any](value *T) Arg {
 		data := unsafe.Slice((*byte)(slice.UnsafePointer()), slice.Len()*int(t.Elem().Size()))
 		return Arg{role: rolePush, data: data, elem: t.Elem()}
 	}
-	return Arg{role: rolePush, data: bytesOf(unsafe.Slice(value, 1)), elem: t}
+	return Arg{role: rolePush, data: byteview.At(value), elem: t}
 }
 
 // Set gives one push constant, or one field of a uniform buffer, by its name.
@@ -153,8 +154,3 @@ func Set[T any](name string, value T) Arg {
 // Each int and uint in a uniform, and the length of each slice, has to fit in 32
 // bits. On a 32-bit machine, a slice whose elements are not laid out as on a 64-bit one is refused.
 func Args(values ...any) Arg { return Arg{role: roleInOrder, values: values} }
-
-func bytesOf[T any](data []T) []byte {
-	var elem *T
-	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(data))), len(data)*int(unsafe.Sizeof(*elem)))
-}

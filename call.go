@@ -13,6 +13,7 @@ import (
 	"sync"
 	"unsafe"
 
+	"github.com/weft/weft/internal/byteview"
 	"github.com/weft/weft/internal/device"
 	"github.com/weft/weft/internal/gokernel"
 	"github.com/weft/weft/internal/launch"
@@ -300,7 +301,7 @@ func (a *argument) copyToRoom(size int) {
 	words := (size + 7) / 8
 	a.room = slices.Grow(a.room[:0], words)[:words]
 	clear(a.room)
-	own := bytesOf(a.room)[:size]
+	own := byteview.Of(a.room)[:size]
 	copy(own, a.data)
 	a.data, a.copied = own, true
 }

@@ -9,9 +9,9 @@ import (
 	"reflect"
 	"slices"
 	"sync"
-	"unsafe"
 
 	"github.com/weft/weft"
+	"github.com/weft/weft/internal/byteview"
 	"github.com/weft/weft/internal/gokernel"
 	"github.com/weft/weft/internal/launch"
 	"github.com/weft/weft/lane"
@@ -47,21 +47,17 @@ func (c *Call) release() {
 	calls.Put(c)
 }
 
-func bytesAt[T any](first *T, count int) []byte {
-	return unsafe.Slice((*byte)(unsafe.Pointer(first)), count*int(unsafe.Sizeof(*first)))
-}
-
 // Slice adds a slice.
 func Slice[T any](c *Call, data []T) {
-	c.args = append(c.args, gokernel.Argument{Role: gokernel.Slice, Elem: reflect.TypeFor[T](), Data: bytesAt(unsafe.SliceData(data), len(data))})
+	c.args = append(c.args, gokernel.Argument{Role: gokernel.Slice, Elem: reflect.TypeFor[T](), Data: byteview.Of(data)})
 }
 
 // Uniform adds a uniform.
 func Uniform[T any](c *Call, value T) {
-	from := bytesAt(&value, 1)
+	from := byteview.At(&value)
 	start, words := len(c.uniforms), len(from)/8+1
 	c.uniforms = slices.Grow(c.uniforms, words)[:start+words] // earlier arguments keep the old array
-	data := bytesAt(&c.uniforms[start], words)[:len(from)]
+	data := byteview.Of(c.uniforms[start:])[:len(from)]
 	copy(data, from)
 	c.args = append(c.args, gokernel.Argument{Role: gokernel.Uniform, Elem: reflect.TypeFor[T](), Data: data})
 }

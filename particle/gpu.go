@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/weft/weft"
+	"github.com/weft/weft/internal/byteview"
 	"github.com/weft/weft/internal/device"
 	"github.com/weft/weft/internal/fxfile"
 	"github.com/weft/weft/internal/vm/gpu"
@@ -126,20 +127,20 @@ func (e *gpuEngine) wanted(p *Pool, current []bool, from, to int) []gpu.Column {
 func (p *particles) bytesOf(column int) []byte {
 	switch column {
 	case kernel.UnbornIDColumn:
-		return gpu.Bytes(p.id[p.live:][:p.unborn])
+		return byteview.Of(p.id[p.live:][:p.unborn])
 	case kernel.UnbornRowColumn:
-		return gpu.Bytes(p.row[p.live:][:p.unborn])
+		return byteview.Of(p.row[p.live:][:p.unborn])
 	case kernel.IDColumn:
-		return gpu.Bytes(p.id[:p.live])
+		return byteview.Of(p.id[:p.live])
 	case kernel.RowColumn:
-		return gpu.Bytes(p.row[:p.live])
+		return byteview.Of(p.row[:p.live])
 	case kernel.AgeColumn:
-		return gpu.Bytes(p.age[:p.live])
+		return byteview.Of(p.age[:p.live])
 	}
 	if column < kernel.AttributesColumn {
-		return gpu.Bytes(p.birth[column-kernel.BirthColumn][:p.unborn])
+		return byteview.Of(p.birth[column-kernel.BirthColumn][:p.unborn])
 	}
-	return gpu.Bytes(p.columns[column-kernel.AttributesColumn][:p.live])
+	return byteview.Of(p.columns[column-kernel.AttributesColumn][:p.live])
 }
 
 // DeviceAttribute is where an attribute lies in the memory of a GPU. Lane l of

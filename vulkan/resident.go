@@ -9,9 +9,9 @@ import (
 	"math/bits"
 	"reflect"
 	"slices"
-	"unsafe"
 
 	"github.com/weft/weft"
+	"github.com/weft/weft/internal/byteview"
 	"github.com/weft/weft/internal/device"
 	"github.com/weft/weft/vulkan/internal/vk"
 )
@@ -205,7 +205,7 @@ func (b *Buffer[T]) copy(ctx context.Context, start int, data []T, upload bool) 
 		return fmt.Errorf("%d elements from %d on are not within the buffer's %d", len(data), start, b.Len())
 	}
 	each := int(r.handle.Elem.Size())
-	return r.copy(ctx, uint64(start*each), unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(data))), len(data)*each), upload)
+	return r.copy(ctx, uint64(start*each), byteview.Of(data), upload)
 }
 
 // Bind is like [weft.Bind], for a kernel of the same device. A Go kernel also

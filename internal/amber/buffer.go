@@ -9,8 +9,8 @@ import (
 	"image/draw"
 	"image/png"
 	"strings"
-	"unsafe"
 
+	"github.com/weft/weft/internal/byteview"
 	"github.com/weft/weft/internal/ir"
 )
 
@@ -33,8 +33,7 @@ func (s *Script) grow(b *buffer, size float64) error {
 	if size+float64(s.bytes) > maxBytes {
 		return fmt.Errorf("the script's buffers take more than %d bytes", maxBytes)
 	}
-	words := make([]uint64, (int(size)+7)/8)
-	data := unsafe.Slice((*byte)(unsafe.Pointer(&words[0])), int(size))
+	data := byteview.Aligned(uint64(size))
 	s.bytes += len(data)
 	copy(data, b.data)
 	b.data = data

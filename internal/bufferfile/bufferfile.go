@@ -9,8 +9,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"unsafe"
 
+	"github.com/weft/weft/internal/byteview"
 	"github.com/weft/weft/internal/launch"
 )
 
@@ -163,6 +163,5 @@ func allocateAny(size uint64) ([]byte, error) {
 	if !canAllocate(size) {
 		return nil, fmt.Errorf("there is not enough memory for %d bytes", size)
 	}
-	words := make([]uint64, (size+7)/8)
-	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(words))), size), nil
+	return byteview.Aligned(size), nil
 }

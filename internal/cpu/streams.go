@@ -5,8 +5,8 @@ package cpu
 
 import (
 	"encoding/binary"
-	"unsafe"
 
+	"github.com/weft/weft/internal/byteview"
 	"github.com/weft/weft/internal/collect"
 	"github.com/weft/weft/internal/cpu/frame"
 	"github.com/weft/weft/internal/cpu/mir"
@@ -82,7 +82,7 @@ func (w *worker) interleave(dst []byte, stream, first int) {
 		words := view[uint32](w, w.layout.ColumnAt(stream, offset/4), first+len(dst)/size)[first:]
 		switch {
 		case size == 4:
-			copy(dst, unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(words))), len(dst)))
+			copy(dst, byteview.Of(words))
 		case offset+4 <= size:
 			for r, word := range words {
 				binary.LittleEndian.PutUint32(dst[r*size+offset:], word)

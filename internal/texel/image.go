@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"math/bits"
 	"unsafe"
+
+	"github.com/weft/weft/internal/byteview"
 )
 
 // The limits of an image.
@@ -127,6 +129,5 @@ func (im Image) Validate() error {
 
 // Allocate returns a zeroed image of a valid shape.
 func Allocate(s Shape) Image {
-	words := make([]uint64, (s.Bytes()+7)/8)
-	return Image{s, unsafe.Slice((*byte)(unsafe.Pointer(&words[0])), s.Bytes())}
+	return Image{s, byteview.Aligned(s.Bytes())}
 }

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/weft/weft/internal/byteview"
 	"github.com/weft/weft/internal/device"
 	"github.com/weft/weft/internal/fxfile"
 	"github.com/weft/weft/internal/vm"
@@ -70,17 +71,17 @@ func (e executor) Run(f vm.Function, job *vm.Job) {
 	if job.Emitter != nil {
 		copy(emitters, job.Emitter[job.From:])
 	}
-	outputs := []Column{{kernel.AgeColumn, Bytes(job.Age[job.From:job.To])}}
+	outputs := []Column{{kernel.AgeColumn, byteview.Of(job.Age[job.From:job.To])}}
 	for i, column := range job.Columns {
-		outputs = append(outputs, Column{kernel.AttributesColumn + i, Bytes(column[job.From:job.To])})
+		outputs = append(outputs, Column{kernel.AttributesColumn + i, byteview.Of(column[job.From:job.To])})
 	}
 	id, row := kernel.IDColumn, kernel.RowColumn
 	if pool.Live = n; f == vm.Spawn {
 		pool.Live, pool.Unborn, id, row = 0, n, kernel.UnbornIDColumn, kernel.UnbornRowColumn
 	}
-	inputs := append(slices.Clone(outputs), Column{id, Bytes(job.ID[job.From:job.To])}, Column{row, Bytes(emitters)})
+	inputs := append(slices.Clone(outputs), Column{id, byteview.Of(job.ID[job.From:job.To])}, Column{row, byteview.Of(emitters)})
 	for i, column := range &job.Birth {
-		inputs = append(inputs, Column{kernel.BirthColumn + i, Bytes(column)})
+		inputs = append(inputs, Column{kernel.BirthColumn + i, byteview.Of(column)})
 	}
 	check(e, e.Upload(pool, inputs))
 
@@ -105,7 +106,7 @@ func (e executor) Run(f vm.Function, job *vm.Job) {
 
 func (e executor) words(f *Family) []uint32 {
 	words := make([]uint32, f.region.words)
-	check(e, e.store.Download(e.Context(), []device.Piece{{Offset: f.region.base * wordBytes, Data: Bytes(words)}}))
+	check(e, e.store.Download(e.Context(), []device.Piece{{Offset: f.region.base * wordBytes, Data: byteview.Of(words)}}))
 	return words
 }
 

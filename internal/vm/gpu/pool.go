@@ -6,8 +6,8 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"unsafe"
 
+	"github.com/weft/weft/internal/byteview"
 	"github.com/weft/weft/internal/device"
 	"github.com/weft/weft/internal/fxfile"
 	"github.com/weft/weft/internal/fxsettings"
@@ -54,7 +54,7 @@ func (m *Machine) Add(effects []*fxfile.Effect, capacities []int) (*Family, erro
 			return nil, err
 		}
 		p := &f.Pools[i]
-		code = append(code, device.Piece{Offset: words * wordBytes, Data: Bytes(link(e.Program, &p.layout))})
+		code = append(code, device.Piece{Offset: words * wordBytes, Data: byteview.Of(link(e.Program, &p.layout))})
 		p.layout.Base = uint32(words)
 		words += p.lay(e, uint64(capacities[i]), uint64(len(code[i].Data))/wordBytes)
 		p.findParents(effects, i)
@@ -131,11 +131,6 @@ func (p *Pool) findParents(effects []*fxfile.Effect, i int) {
 type Column struct {
 	Number int
 	Data   []byte
-}
-
-// Bytes returns the memory of a slice, whose elements are made of 32-bit numbers.
-func Bytes[T any](s []T) []byte {
-	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(s))), len(s)*int(unsafe.Sizeof(s[0])))
 }
 
 // Upload copies columns to a pool.

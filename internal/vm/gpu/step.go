@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/weft/weft/internal/byteview"
 	"github.com/weft/weft/internal/device"
 	"github.com/weft/weft/internal/launch"
 	"github.com/weft/weft/internal/vm"
@@ -193,7 +194,7 @@ func (m *Machine) prepare(r *device.Run, push []arguments, s stage, pass kernel.
 	down := (groups + m.maxGroups - 1) / m.maxGroups
 	pass.Work, pass.Across = s.work, (groups+down-1)/down
 	push[0] = arguments{Pass: pass, size: [3]uint32{pass.Across * kernel.GroupSize, down, 1}}
-	r.Program, r.Groups, r.Push, r.Buffers = m.programs[s.shader], [3]uint32{pass.Across, down, 1}, Bytes(push), r.Buffers[:0]
+	r.Program, r.Groups, r.Push, r.Buffers = m.programs[s.shader], [3]uint32{pass.Across, down, 1}, byteview.Of(push), r.Buffers[:0]
 	add := func(b launch.Buffer) {
 		b.Binding = uint32(len(r.Buffers))
 		r.Buffers = append(r.Buffers, b)
@@ -203,7 +204,7 @@ func (m *Machine) prepare(r *device.Run, push []arguments, s stage, pass kernel.
 		b, push[0].lengths[i] = m.buffer(which)
 		add(b)
 	}
-	add(launch.Buffer{Data: Bytes(m.status[:])})
+	add(launch.Buffer{Data: byteview.Of(m.status[:])})
 }
 
 func (m *Machine) buffer(which buffer) (b launch.Buffer, length uint32) {
@@ -224,4 +225,6 @@ func (m *Machine) buffer(which buffer) (b launch.Buffer, length uint32) {
 	return launch.Buffer{Resident: m.store.Resident()}, uint32(m.size)
 }
 
-func lend[T any](s []T) (launch.Buffer, uint32) { return launch.Buffer{Data: Bytes(s)}, uint32(len(s)) }
+func lend[T any](s []T) (launch.Buffer, uint32) {
+	return launch.Buffer{Data: byteview.Of(s)}, uint32(len(s))
+}

@@ -7,8 +7,8 @@ import (
 	"encoding/binary"
 	"math"
 	"slices"
-	"unsafe"
 
+	"github.com/weft/weft/internal/byteview"
 	"github.com/weft/weft/internal/cpu"
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/launch"
@@ -139,7 +139,7 @@ func (r *runner) Run(f vm.Function, job *vm.Job) {
 	binary.LittleEndian.PutUint32(d.Push[4*deltaTimeUniform:], math.Float32bits(job.DeltaTime))
 	binary.LittleEndian.PutUint32(d.Push[4*keyUniform:], vm.StepKey(job.Seed, job.Step, f))
 	if clear(d.Push[4*rowUniforms:]); len(job.Rows) >= r.rowWords {
-		copy(d.Push[4*rowUniforms:], bytesOf(job.Rows))
+		copy(d.Push[4*rowUniforms:], byteview.Of(job.Rows))
 	}
 	for from := job.From; from < job.To; from += run {
 		to := from + min(job.To-from, run)
@@ -158,26 +158,21 @@ func (r *runner) Run(f vm.Function, job *vm.Job) {
 func (r *runner) data(v *version, b buffer, job *vm.Job, from, to int) []byte {
 	switch b.kind {
 	case columnBuffer:
-		return bytesOf(job.Columns[b.index][from:to])
+		return byteview.Of(job.Columns[b.index][from:to])
 	case birthBuffer:
 		if column := job.Birth[b.index]; column != nil {
-			return bytesOf(column[from-job.From : to-job.From])
+			return byteview.Of(column[from-job.From : to-job.From])
 		}
 		return nil // loads outside a buffer give zero
 	case ageBuffer:
-		return bytesOf(job.Age[from:to])
+		return byteview.Of(job.Age[from:to])
 	case idBuffer:
-		return bytesOf(job.ID[from:to])
+		return byteview.Of(job.ID[from:to])
 	case windowsBuffer:
 		staged := r.staged[:(to-from)*len(v.windows)]
 		stage(staged, v.windows, job.Rows, r.rowWords, job.Emitter[from:to])
-		return bytesOf(staged)
+		return byteview.Of(staged)
 	default:
 		return job.Killed[from:to]
 	}
-}
-
-func bytesOf[T float32 | uint32 | window](list []T) []byte {
-	first := unsafe.SliceData(list)
-	return unsafe.Slice((*byte)(unsafe.Pointer(first)), len(list)*int(unsafe.Sizeof(*first)))
 }
