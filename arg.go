@@ -41,7 +41,7 @@ const (
 )
 
 // Key picks a binding: by its number in set 0, or by the name of its variable,
-// or else of its block, or else of that block's only field.
+// or else of its block, or else of that block's only field. For [Spec] it is a constant's ID or name.
 type Key interface{ int | string }
 
 func argAt[K Key](key K, what class) Arg {

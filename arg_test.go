@@ -44,7 +44,7 @@ func TestStructsUniformBuffersAndSpecialization(t *testing.T) {
 	onEachDevice(t, func(t *testing.T, device weft.Device) {
 		m := fixture(t, "move")
 		k := compile(t, m, weft.Options{Device: device, Spec: []weft.SpecValue{
-			weft.SpecID(0, 1), weft.SpecName("STEPS", 2), weft.SpecName("DRAG", 1), weft.SpecName("MIRROR", true)}})
+			weft.Spec(0, 1), weft.Spec("STEPS", 2), weft.Spec("DRAG", 1), weft.Spec("MIRROR", true)}})
 		world := []float32{1, 2, 3, 0, 1, 0, 0, 0, 7}
 		for name, args := range map[string][]weft.Arg{
 			"whole array": {weft.Set("gravity", [3]float32{1, 2, 3}), weft.Set("dt", []int{1, 2})},

@@ -82,7 +82,7 @@ func ExampleModule_EntryPoints() {
 	//    0 all []Body
 }
 
-func ExampleSpecName() {
+func ExampleSpec() {
 	module, err := weft.LoadFile("testdata/move.spv")
 	if err != nil {
 		log.Fatal(err)
@@ -90,7 +90,7 @@ func ExampleSpecName() {
 	for _, c := range module.SpecConstants() {
 		fmt.Printf("%d %q %s %v\n", c.ID, c.Name, c.Type, c.Default)
 	}
-	kernel, err := module.Compile(weft.Options{Spec: []weft.SpecValue{weft.SpecName("STEPS", 3), weft.SpecID(0, 32)}})
+	kernel, err := module.Compile(weft.Options{Spec: []weft.SpecValue{weft.Spec("STEPS", 3), weft.Spec(0, 32)}})
 	if err != nil {
 		log.Fatal(err)
 	}

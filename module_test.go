@@ -205,17 +205,17 @@ func TestChoosesTheEntryPoint(t *testing.T) {
 func TestBadOptions(t *testing.T) {
 	m := fixture(t, "move")
 	for want, spec := range map[string][]weft.SpecValue{
-		"no specialization constant has the ID 3: the module has 0, 1 (STEPS), 2 (DRAG), 7 (MIRROR)": {weft.SpecID(3, 1)},
-		`no specialization constant is named ""`:                                                     {weft.SpecName("", 1)},
-		"1 (STEPS) is given twice":                                                                   {weft.SpecID(1, 1), weft.SpecName("STEPS", 1)},
-		"1 (STEPS): 1.5 is not a value of type int32":                                                {weft.SpecID(1, 1.5)},
-		"2147483648 is not a value of type int32":                                                    {weft.SpecID(1, uint32(math.MaxInt32+1))},
-		"-1 is not a value of type uint32":                                                           {weft.SpecID(0, -1)},
-		"2 is not a value of type bool":                                                              {weft.SpecID(7, 2)},
-		"true is not a value of type float32":                                                        {weft.SpecID(2, true)},
-		"1e+39 is not a value of type float32":                                                       {weft.SpecID(2, 1e39)},
-		"workgroup":                                                                                  {weft.SpecID(0, 0)},
-		"length":                                                                                     {weft.SpecID(1, 0)},
+		"no specialization constant has the ID 3: the module has 0, 1 (STEPS), 2 (DRAG), 7 (MIRROR)": {weft.Spec(3, 1)},
+		`no specialization constant is named ""`:                                                     {weft.Spec("", 1)},
+		"1 (STEPS) is given twice":                                                                   {weft.Spec(1, 1), weft.Spec("STEPS", 1)},
+		"1 (STEPS): 1.5 is not a value of type int32":                                                {weft.Spec(1, 1.5)},
+		"2147483648 is not a value of type int32":                                                    {weft.Spec(1, uint32(math.MaxInt32+1))},
+		"-1 is not a value of type uint32":                                                           {weft.Spec(0, -1)},
+		"2 is not a value of type bool":                                                              {weft.Spec(7, 2)},
+		"true is not a value of type float32":                                                        {weft.Spec(2, true)},
+		"1e+39 is not a value of type float32":                                                       {weft.Spec(2, 1e39)},
+		"workgroup":                                                                                  {weft.Spec(0, 0)},
+		"length":                                                                                     {weft.Spec(1, 0)},
 		"SpecValue is empty: make it with SpecID or SpecName":                                        {{}},
 	} {
 		_, err := m.Compile(weft.Options{Spec: spec})

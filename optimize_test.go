@@ -173,21 +173,21 @@ func TestOptimizeSpecializes(t *testing.T) {
 
 	open := optimized(t, input, weft.OptimizeOptions{})
 	wantText(t, open, "SpecId 0", "SpecId 1", "!SpecId 2", "!Binding 1")
-	wantWords(t, open, nil, []uint32{40}, weft.SpecID(0, 5))
+	wantWords(t, open, nil, []uint32{40}, weft.Spec(0, 5))
 	wantText(t, optimized(t, input, weft.OptimizeOptions{PreserveBindings: true, PreserveSpecConstants: true}), "SpecId 2", "Binding 1")
 
-	some := optimized(t, input, weft.OptimizeOptions{Spec: values(weft.SpecName("N", 4)), SpecDefaults: values(weft.SpecID(1, 7), weft.SpecID(9, 1))})
+	some := optimized(t, input, weft.OptimizeOptions{Spec: values(weft.Spec("N", 4)), SpecDefaults: values(weft.Spec(1, 7), weft.Spec(9, 1))})
 	wantText(t, some, "!SpecId 0", "SpecId 1")
 	wantWords(t, some, nil, []uint32{21})
 
-	all := optimized(t, input, weft.OptimizeOptions{FreezeSpec: true, SpecDefaults: values(weft.SpecID(0, 3))})
+	all := optimized(t, input, weft.OptimizeOptions{FreezeSpec: true, SpecDefaults: values(weft.Spec(0, 3))})
 	wantText(t, all, "!SpecId")
 	wantWords(t, all, nil, []uint32{20})
 
 	for want, options := range map[string]weft.OptimizeOptions{
-		"no specialization constant has the ID 9": {Spec: values(weft.SpecID(9, 1))},
-		"-1 is not a value":                       {SpecDefaults: values(weft.SpecID(0, -1))},
-		"the length of an array 0":                {Spec: values(weft.SpecID(0, 0))},
+		"no specialization constant has the ID 9": {Spec: values(weft.Spec(9, 1))},
+		"-1 is not a value":                       {SpecDefaults: values(weft.Spec(0, -1))},
+		"the length of an array 0":                {Spec: values(weft.Spec(0, 0))},
 		"a SpecValue is empty":                    {SpecDefaults: make([]weft.SpecValue, 1)},
 		"neither Exact nor Fast":                  {Math: 9},
 	} {
@@ -336,7 +336,7 @@ func TestOptimizePassesTheUnknownThrough(t *testing.T) {
 	if err != nil || !bytes.Equal(result.Binary, input) || result.Skipped == nil || !strings.Contains(result.Skipped.Error(), "opcode 65520") {
 		t.Errorf("error %v, skipped %v", err, result.Skipped)
 	}
-	if _, err := weft.Optimize(input, weft.OptimizeOptions{Spec: []weft.SpecValue{weft.SpecID(0, 1)}}); err == nil {
+	if _, err := weft.Optimize(input, weft.OptimizeOptions{Spec: []weft.SpecValue{weft.Spec(0, 1)}}); err == nil {
 		t.Error("a value for a specialization constant was dropped in silence")
 	}
 	if _, err := weft.Optimize(input, weft.OptimizeOptions{FreezeSpec: true}); err == nil {

@@ -38,7 +38,7 @@ func (m *Module) SpecConstants() []SpecConstant {
 	return constants
 }
 
-// SpecValue gives a specialization constant its value. [SpecID] and [SpecName] make one.
+// SpecValue gives a specialization constant its value. [Spec] makes one.
 type SpecValue struct {
 	id     int
 	name   string
@@ -51,14 +51,13 @@ type Scalar interface {
 	~bool | ~int | ~int8 | ~int16 | ~int32 | ~int64 | ~uint | ~uint8 | ~uint16 | ~uint32 | ~uint64 | ~float32 | ~float64
 }
 
-// SpecID sets the constant with that ID. The value is converted as [Set] does it.
-func SpecID[T Scalar](id int, value T) SpecValue {
-	return SpecValue{id: id, value: numberOf(reflect.ValueOf(value))}
-}
-
-// SpecName is like [SpecID] for the constant of that name.
-func SpecName[T Scalar](name string, value T) SpecValue {
-	return SpecValue{name: name, byName: true, value: numberOf(reflect.ValueOf(value))}
+// Spec sets the constant with that ID or that name. The value is converted as [Set] does it.
+func Spec[T Scalar, K Key](key K, value T) SpecValue {
+	n := numberOf(reflect.ValueOf(value))
+	if name, isName := any(key).(string); isName {
+		return SpecValue{name: name, byName: true, value: n}
+	}
+	return SpecValue{id: any(key).(int), value: n}
 }
 
 // specBits checks values against the module's constants, and returns their bits by ID.

@@ -246,9 +246,9 @@ func (f *jobFlags) addSpec(text string) error {
 
 func specValue[T weft.Scalar](key string, value T) weft.SpecValue {
 	if id, err := strconv.Atoi(key); err == nil {
-		return weft.SpecID(id, value)
+		return weft.Spec(id, value)
 	}
-	return weft.SpecName(key, value)
+	return weft.Spec(key, value)
 }
 
 // parseScalar returns a bool, an int64, a uint64 or a float64. Package weft

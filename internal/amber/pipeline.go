@@ -223,13 +223,13 @@ func (p *pipeline) specValues(module *weft.Module) (values []weft.SpecValue) {
 		}
 		switch declared[i].Type.Kind {
 		case weft.KindBool:
-			values = append(values, weft.SpecID(c.id, c.bits != 0))
+			values = append(values, weft.Spec(c.id, c.bits != 0))
 		case weft.KindFloat:
-			values = append(values, weft.SpecID(c.id, ir.F32.Float(c.bits)))
+			values = append(values, weft.Spec(c.id, ir.F32.Float(c.bits)))
 		case weft.KindInt:
-			values = append(values, weft.SpecID(c.id, int32(c.bits)))
+			values = append(values, weft.Spec(c.id, int32(c.bits)))
 		default:
-			values = append(values, weft.SpecID(c.id, c.bits))
+			values = append(values, weft.Spec(c.id, c.bits))
 		}
 	}
 	return values
