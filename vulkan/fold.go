@@ -104,10 +104,6 @@ func (b *folder) as(t ir.Type, v ir.Value) ir.Value {
 	return b.Emit(ir.OpBitcast, t, v)
 }
 
-func decorate(kind spv.Decoration, word uint32) ir.Decoration {
-	return ir.Decoration{Kind: kind, Operands: []ir.Operand{ir.Literal(word)}}
-}
-
 func (b *folder) declare(storage spv.StorageClass, t ir.Type, decorations ...ir.Decoration) ir.Global {
 	return b.Module.AddGlobal(ir.GlobalInfo{Type: b.Module.Pointer(storage, t), Annotations: ir.Annotations{Decorations: decorations}})
 }
@@ -126,14 +122,14 @@ func (b *folder) builtIn(which spv.BuiltIn) []ir.Value {
 			return b.components(b.Global(g), 3)
 		}
 	}
-	return b.components(b.Global(b.declare(spv.StorageClassInput, b.Module.Vector(ir.U32, 3), decorate(spv.DecorationBuiltIn, uint32(which)))), 3)
+	return b.components(b.Global(b.declare(spv.StorageClassInput, b.Module.Vector(ir.U32, 3), ir.Decorate(spv.DecorationBuiltIn, uint32(which)))), 3)
 }
 
 func (b *folder) loadLaunch(binding uint32) []ir.Value {
 	words := b.Module.Vector(ir.U32, 4)
 	block := b.Module.AddType(ir.TypeInfo{Kind: ir.KindStruct, Members: []ir.Member{{Type: words, HasOffset: true}},
 		Annotations: ir.Annotations{Decorations: []ir.Decoration{{Kind: spv.DecorationBlock}}}})
-	g := b.declare(spv.StorageClassUniform, block, decorate(spv.DecorationDescriptorSet, 0), decorate(spv.DecorationBinding, binding))
+	g := b.declare(spv.StorageClassUniform, block, ir.Decorate(spv.DecorationDescriptorSet, 0), ir.Decorate(spv.DecorationBinding, binding))
 	return b.components(b.Emit(ir.OpAccess, b.Module.Pointer(spv.StorageClassUniform, words), b.Global(g), b.Splat(ir.U32, 0)), 4)
 }
 

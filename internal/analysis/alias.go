@@ -60,10 +60,7 @@ func describeRoot(f *ir.Func, root ir.Value) memoryRoot {
 	if g != 0 {
 		notes = &m.Global(g).Annotations
 	}
-	block := m.Type(pointer.Elem)
-	for block.Kind == ir.KindArray || block.Kind == ir.KindRuntimeArray {
-		block = m.Type(block.Elem)
-	}
+	block := m.Type(m.Innermost(pointer.Elem))
 	r := memoryRoot{distinct: g != 0 || f.Op(root) == ir.OpLocal,
 		ordered: notes.Has(spv.DecorationVolatile) || notes.Has(spv.DecorationCoherent)}
 	switch pointer.Storage {

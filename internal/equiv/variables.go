@@ -131,9 +131,7 @@ func marksOf(m *ir.Module, g ir.Global) uint64 {
 	info, storage := m.Global(g), m.Storage(g)
 	t := m.Elem(info.Type)
 	leaves := m.Leaves(t)
-	for m.Kind(t) == ir.KindArray || m.Kind(t) == ir.KindRuntimeArray {
-		t = m.Elem(t)
-	}
+	t = m.Innermost(t)
 	if storage == spv.StorageClassUniform && m.Type(t).Has(spv.DecorationBufferBlock) {
 		storage = spv.StorageClassStorageBuffer
 	}

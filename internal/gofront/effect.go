@@ -101,12 +101,7 @@ func withoutAddress(e ast.Expr) ast.Expr {
 }
 
 // fxName returns the name of a type of package fx, and otherwise "".
-func fxName(t types.Type) string {
-	if named, is := types.Unalias(t).(*types.Named); is && named.Obj().Pkg() != nil && named.Obj().Pkg().Path() == fxPath {
-		return named.Obj().Name()
-	}
-	return ""
-}
+func fxName(t types.Type) string { return nameIn(fxPath, t) }
 
 func chooseEffect(found []*effectDecl, name string) (*effectDecl, error) {
 	var roots []string

@@ -240,8 +240,10 @@ func (ss *shapes) structure(t types.Type, under *types.Struct) (*shape, error) {
 func typeName(t types.Type) string { return types.TypeString(t, (*types.Package).Name) }
 
 // laneName returns the name of a type of package lane, and otherwise "".
-func laneName(t types.Type) string {
-	if named, is := types.Unalias(t).(*types.Named); is && named.Obj().Pkg() != nil && named.Obj().Pkg().Path() == lanePath {
+func laneName(t types.Type) string { return nameIn(lanePath, t) }
+
+func nameIn(path string, t types.Type) string {
+	if named, is := types.Unalias(t).(*types.Named); is && named.Obj().Pkg() != nil && named.Obj().Pkg().Path() == path {
 		return named.Obj().Name()
 	}
 	return ""

@@ -97,7 +97,7 @@ func (e *Entry) Add(p Param) (int, error) {
 	block := e.module.block([]ir.Member{{Type: held, HasOffset: true}})
 	e.bindings++
 	return e.record(p, e.module.variable(p.Name, spv.StorageClassStorageBuffer, block,
-		decoration(spv.DecorationDescriptorSet, 0), decoration(spv.DecorationBinding, e.bindings-1))), nil
+		ir.Decorate(spv.DecorationDescriptorSet, 0), ir.Decorate(spv.DecorationBinding, e.bindings-1))), nil
 }
 
 func (e *Entry) addUniform(p Param) (int, error) {
@@ -151,10 +151,6 @@ func (e *Entry) declareUniforms() {
 // MaxUniformBytes bounds the uniforms of a kernel, which each launch copies.
 const MaxUniformBytes = 1 << 20
 
-func decoration(kind spv.Decoration, word uint32) ir.Decoration {
-	return ir.Decoration{Kind: kind, Operands: []ir.Operand{ir.Literal(word)}}
-}
-
 func (m *Builder) block(members []ir.Member) ir.Type {
 	return m.Code.AddType(ir.TypeInfo{Kind: ir.KindStruct, Members: members,
 		Annotations: ir.Annotations{Decorations: []ir.Decoration{{Kind: spv.DecorationBlock}}}})
@@ -191,7 +187,7 @@ func (e *Entry) ID(b *ir.Builder, id ID, axis int) ir.Value {
 			spv.BuiltInGlobalInvocationId, spv.BuiltInLocalInvocationId, spv.BuiltInWorkgroupId, spv.BuiltInLocalInvocationIndex,
 			spv.BuiltInSubgroupSize, spv.BuiltInSubgroupLocalInvocationId, spv.BuiltInSubgroupId, spv.BuiltInNumSubgroups,
 		}[id]
-		m.builtIns[id] = m.variable("", spv.StorageClassInput, t, decoration(spv.DecorationBuiltIn, uint32(builtIn)))
+		m.builtIns[id] = m.variable("", spv.StorageClassInput, t, ir.Decorate(spv.DecorationBuiltIn, uint32(builtIn)))
 	}
 	if !slices.Contains(e.point.Interface, m.builtIns[id]) {
 		e.point.Interface = append(e.point.Interface, m.builtIns[id])

@@ -109,7 +109,7 @@ func DeclareImage(m *ir.Module, p Param, binding int) ir.Global {
 		t = m.AddType(ir.TypeInfo{Kind: ir.KindForeign, Opcode: spv.OpTypeSampledImage, Operands: []ir.Operand{{Kind: ir.OperandType, Word: uint32(t)}}})
 	}
 	return m.AddGlobal(ir.GlobalInfo{Type: m.Pointer(spv.StorageClassUniformConstant, t), Annotations: ir.Annotations{Name: p.Name,
-		Decorations: []ir.Decoration{decoration(spv.DecorationDescriptorSet, 0), decoration(spv.DecorationBinding, uint32(binding))}}})
+		Decorations: []ir.Decoration{ir.Decorate(spv.DecorationDescriptorSet, 0), ir.Decorate(spv.DecorationBinding, uint32(binding))}}})
 }
 
 // ImageKind says what v does with an image, if it is such an instruction.

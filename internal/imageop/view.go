@@ -28,10 +28,7 @@ func Inner(m *ir.Module, t ir.Type) ir.Type {
 	if m.Kind(t) == ir.KindPointer {
 		t = m.Elem(t)
 	}
-	for m.Kind(t) == ir.KindArray || m.Kind(t) == ir.KindRuntimeArray {
-		t = m.Elem(t)
-	}
-	return t
+	return m.Innermost(t)
 }
 
 // IsHandle reports whether t is an image, a sampler, or the two combined.

@@ -19,7 +19,7 @@ func (m *machine) isAddress(t ir.Type) bool {
 // addressed returns the pointer that the value v of a function is, given its address.
 func addressed(f *ir.Func, v ir.Value, address uint64) pointer {
 	p := pointer{region: physicalRegion, offset: address, wraps: true}
-	if m := f.Module; m.Kind(innermost(m, m.Elem(f.Type(v)))) != ir.KindStruct {
+	if m := f.Module; m.Kind(m.Innermost(m.Elem(f.Type(v)))) != ir.KindStruct {
 		p.enter(m, lastMember(f, v))
 	}
 	return p
@@ -75,7 +75,7 @@ func (d *decoder) checkAddresses(v ir.Value) {
 		switch {
 		case op == ir.OpArrayLength:
 			d.refuse("the length of an array behind a device address is not known")
-		case follows && p.matrixStride == 0 && m.Kind(innermost(m, info.Elem)) == ir.KindMatrix,
+		case follows && p.matrixStride == 0 && m.Kind(m.Innermost(info.Elem)) == ir.KindMatrix,
 			!follows && !derived && op != ir.OpForeign && p.rowMajor && m.Kind(info.Elem) == ir.KindVector:
 			d.refuse("a device address of a matrix or of its column is not supported apart from the struct that gives its layout")
 		}

@@ -46,7 +46,7 @@ func (d *decoder) goKernelOp(s *step) {
 	}
 	r := &d.regions[pointerIn(d.constants[s.args[0].at]).region]
 	if r.gathers != (gathering{}) && r.gathers != how {
-		d.refuse("%s is reduced in two ways", nameOf(d.module.Global(r.global)))
+		d.refuse("%s is reduced in two ways", d.module.Global(r.global).Mention())
 	}
 	r.gathers = how
 }

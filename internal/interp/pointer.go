@@ -98,7 +98,7 @@ func LeafBytes(t ir.Type) uint64 {
 
 // enter takes on the layout that a member gives to its matrices.
 func (p *pointer) enter(m *ir.Module, member *ir.Member) {
-	p.matrixStride, p.rowMajor = member.MatrixStride, member.RowMajor && m.Kind(innermost(m, member.Type)) == ir.KindMatrix
+	p.matrixStride, p.rowMajor = member.MatrixStride, member.RowMajor && m.Kind(m.Innermost(member.Type)) == ir.KindMatrix
 }
 
 // length counts the parts of the t that p points to, unless only the end of its memory limits them.

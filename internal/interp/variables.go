@@ -96,7 +96,7 @@ func (d *decoder) global(g ir.Global) operand {
 		if !d.probing {
 			d.checkGlobal(g)
 			r.readOnly, r.variable = isReadOnly(d.module, g), int(g)
-			r.descriptors = r.explicit && d.module.Kind(t) != ir.KindStruct && d.module.Kind(innermost(d.module, t)) == ir.KindStruct
+			r.descriptors = r.explicit && d.module.Kind(t) != ir.KindStruct && d.module.Kind(d.module.Innermost(t)) == ir.KindStruct
 			r.last = openMember(d.module, g)
 			r.explicit = r.explicit || d.module.IsSharedBlock(g)
 		}
@@ -111,7 +111,7 @@ func (d *decoder) global(g ir.Global) operand {
 
 // openMember returns the last member of a buffer if an index may run past its length, and otherwise an empty one.
 func openMember(m *ir.Module, g ir.Global) ir.Member {
-	members := m.Type(innermost(m, m.Elem(m.Global(g).Type))).Members
+	members := m.Type(m.Innermost(m.Elem(m.Global(g).Type))).Members
 	if storage := m.Storage(g); len(members) > 0 && (storage == spv.StorageClassStorageBuffer || storage == spv.StorageClassUniform) {
 		if last := members[len(members)-1]; m.Kind(last.Type) == ir.KindArray || m.Kind(last.Type) == ir.KindVector {
 			return last
@@ -125,7 +125,7 @@ func isReadOnly(m *ir.Module, g ir.Global) bool {
 	case spv.StorageClassPushConstant, spv.StorageClassInput, spv.StorageClassUniformConstant:
 		return true
 	case spv.StorageClassUniform:
-		return !m.Type(innermost(m, m.Elem(m.Global(g).Type))).Has(spv.DecorationBufferBlock)
+		return !m.Type(m.Innermost(m.Elem(m.Global(g).Type))).Has(spv.DecorationBufferBlock)
 	}
 	return false
 }
@@ -144,68 +144,53 @@ func (d *decoder) checkGlobal(g ir.Global) {
 	m := d.module
 	info, storage := m.Global(g), m.Storage(g)
 	t := m.Elem(info.Type)
-	switch inner := m.Type(innermost(m, t)); {
-	case storage == spv.StorageClassUniformConstant && imageop.IsHandle(m, innermost(m, t)):
+	switch inner := m.Type(m.Innermost(t)); {
+	case storage == spv.StorageClassUniformConstant && imageop.IsHandle(m, m.Innermost(t)):
 		if !info.Has(spv.DecorationBinding) {
-			d.refuse("%s has no Binding", nameOf(info))
+			d.refuse("%s has no Binding", info.Mention())
 		}
 	case storage == spv.StorageClassUniformConstant && inner.Kind != ir.KindForeign:
-		d.refuse("%s is in UniformConstant storage but is no image or sampler, which is not supported", nameOf(info))
+		d.refuse("%s is in UniformConstant storage but is no image or sampler, which is not supported", info.Mention())
 	case inner.Kind == ir.KindForeign:
-		d.refuse("%s has the type %v, which is not supported", nameOf(info), m.OpaqueName(innermost(m, t)))
+		d.refuse("%s has the type %v, which is not supported", info.Mention(), m.OpaqueName(m.Innermost(t)))
 	case storage == spv.StorageClassInput:
 		d.checkBuiltIn(info)
 	case storage == spv.StorageClassPhysicalStorageBuffer:
-		d.refuse("%s: no variable can have the storage class %v", nameOf(info), storage)
+		d.refuse("%s: no variable can have the storage class %v", info.Mention(), storage)
 	case m.IsSharedBlock(g):
-		d.checkLayout(nameOf(info), t)
+		d.checkLayout(info.Mention(), t)
 		if d.blockBytes = max(d.blockBytes, m.Extent(t, ir.Member{})); d.blockBytes > launch.MaxSharedBytes {
 			d.refuse("shared variables take more than the limit of %d bytes", launch.MaxSharedBytes)
 		}
 		if info.Init != 0 && !m.IsZero(info.Init) {
-			d.refuse("%s: shared memory can only start as zero", nameOf(info))
+			d.refuse("%s: shared memory can only start as zero", info.Mention())
 		}
 	case storage == spv.StorageClassWorkgroup:
 		if d.sharedBytes += packedBytes(m, t, launch.MaxSharedBytes); d.sharedBytes > launch.MaxSharedBytes {
 			d.refuse("shared variables take more than the limit of %d bytes", launch.MaxSharedBytes)
 		}
 		if info.Init != 0 && !m.Const(info.Init).IsPlain() {
-			d.refuse("the initial value of %s is not known", nameOf(info))
+			d.refuse("the initial value of %s is not known", info.Mention())
 		}
 	case HasExplicitLayout(storage):
 		if m.Kind(t) != ir.KindStruct && inner.Kind == ir.KindStruct {
-			if t = innermost(m, t); storage == spv.StorageClassPushConstant {
-				d.refuse("%s is an array of push constant blocks", nameOf(info))
+			if t = m.Innermost(t); storage == spv.StorageClassPushConstant {
+				d.refuse("%s is an array of push constant blocks", info.Mention())
 			}
 		}
 		if storage != spv.StorageClassPushConstant && !info.Has(spv.DecorationBinding) {
-			d.refuse("%s has no Binding", nameOf(info))
+			d.refuse("%s has no Binding", info.Mention())
 		}
-		d.checkLayout(nameOf(info), t)
+		d.checkLayout(info.Mention(), t)
 	}
 	d.checkStorage(storage)
-}
-
-func nameOf(info *ir.GlobalInfo) string {
-	if info.Name == "" {
-		return "a variable"
-	}
-	return "variable " + info.Name
-}
-
-// innermost strips the arrays from t.
-func innermost(m *ir.Module, t ir.Type) ir.Type {
-	for m.Kind(t) == ir.KindArray || m.Kind(t) == ir.KindRuntimeArray {
-		t = m.Elem(t)
-	}
-	return t
 }
 
 func (d *decoder) checkBuiltIn(info *ir.GlobalInfo) {
 	word, found := info.Word(spv.DecorationBuiltIn)
 	t := d.module.Elem(info.Type)
 	if _, known := (&Whereabouts{Size: [3]uint32{1, 1, 1}}).BuiltIn(spv.BuiltIn(word)); !found {
-		d.refuse("%s is an input that is no built-in", nameOf(info))
+		d.refuse("%s is an input that is no built-in", info.Mention())
 	} else if !known {
 		d.refuse("the built-in %v is not supported", spv.BuiltIn(word))
 	} else if !d.module.ScalarOf(t).IsInt() || d.module.Leaves(t) > 4 {
@@ -233,7 +218,7 @@ func (d *decoder) checkLayout(of string, t ir.Type) {
 		d.checkLayout(of, info.Elem)
 	case ir.KindStruct:
 		for i, member := range info.Members {
-			isMatrix := d.module.Kind(innermost(d.module, member.Type)) == ir.KindMatrix
+			isMatrix := d.module.Kind(d.module.Innermost(member.Type)) == ir.KindMatrix
 			if !member.HasOffset {
 				d.refuse("member %d of a struct in %s has no Offset", i, of)
 			} else if isMatrix && (member.MatrixStride == 0 || member.MatrixStride > maxMatrixStride) {

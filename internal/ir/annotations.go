@@ -36,6 +36,15 @@ type Decoration struct {
 	Operands []Operand
 }
 
+// Decorate returns a decoration whose operands are literals.
+func Decorate(kind spv.Decoration, words ...uint32) Decoration {
+	d := Decoration{Kind: kind}
+	for _, word := range words {
+		d.Operands = append(d.Operands, Literal(word))
+	}
+	return d
+}
+
 // Annotations are the name and the decorations of something.
 type Annotations struct {
 	Name        string

@@ -68,6 +68,14 @@ type GlobalInfo struct {
 	Annotations
 }
 
+// Mention is how a message refers to the global.
+func (g *GlobalInfo) Mention() string {
+	if g.Name == "" {
+		return "a variable"
+	}
+	return "variable " + g.Name
+}
+
 // FuncID names a function of a module.
 type FuncID uint32
 

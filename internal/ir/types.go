@@ -184,6 +184,14 @@ func (m *Module) Lanes(t Type) int {
 // IsComposite reports whether t has parts that [Module.Part] can name.
 func (m *Module) IsComposite(t Type) bool { return m.Kind(t) >= KindVector && m.Kind(t) <= KindStruct }
 
+// Innermost strips the arrays from t.
+func (m *Module) Innermost(t Type) Type {
+	for m.Kind(t) == KindArray || m.Kind(t) == KindRuntimeArray {
+		t = m.Elem(t)
+	}
+	return t
+}
+
 // NumParts returns the components, columns, elements or members of t. It fails
 // where t is no composite, or its length is not yet known.
 func (m *Module) NumParts(t Type) (n uint64, known bool) { return m.numParts(m.types[t]) }

@@ -78,7 +78,7 @@ func (t *translator) inPairs(v *variable) *variable {
 		v.pairs = t.declareBuffer(t.Module.Global(v.global).Name, v.place.Binding, ir.U64)
 		for _, g := range [...]ir.Global{v.global, v.pairs.global} {
 			info := t.Module.Global(g)
-			info.Decorations = append(info.Decorations, decoration(spv.DecorationAliased))
+			info.Decorations = append(info.Decorations, ir.Decorate(spv.DecorationAliased))
 		}
 	}
 	return v.pairs

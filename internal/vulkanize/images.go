@@ -37,7 +37,7 @@ func (t *translator) declareImage(p gokernel.Param, binding int) *variable {
 	switch info := t.Module.Global(v.global); {
 	case !storage:
 	case p.Uses&lanehook.Written == 0:
-		info.Decorations = append(info.Decorations, decoration(spv.DecorationNonWritable))
+		info.Decorations = append(info.Decorations, ir.Decorate(spv.DecorationNonWritable))
 	default:
 		v.written = true
 	}

@@ -82,14 +82,6 @@ func holdsOnlyFloats(t *gokernel.Type) bool {
 	return t.Kind == gokernel.Float32
 }
 
-func decoration(kind spv.Decoration, words ...uint32) ir.Decoration {
-	d := ir.Decoration{Kind: kind}
-	for _, word := range words {
-		d.Operands = append(d.Operands, ir.Literal(word))
-	}
-	return d
-}
-
 func (t *translator) newGlobal(v *variable, name string, of ir.Type, decorations ...ir.Decoration) *variable {
 	v.global = t.Module.AddGlobal(ir.GlobalInfo{Type: t.Module.Pointer(v.storage, of), Annotations: ir.Annotations{Name: name, Decorations: decorations}})
 	return v
@@ -97,13 +89,13 @@ func (t *translator) newGlobal(v *variable, name string, of ir.Type, decorations
 
 func (t *translator) block(members ...ir.Member) ir.Type {
 	return t.Module.AddType(ir.TypeInfo{Kind: ir.KindStruct, Members: members,
-		Annotations: ir.Annotations{Decorations: []ir.Decoration{decoration(spv.DecorationBlock)}}})
+		Annotations: ir.Annotations{Decorations: []ir.Decoration{ir.Decorate(spv.DecorationBlock)}}})
 }
 
 func (t *translator) declareBuffer(name string, binding int, word ir.Type) *variable {
 	words := t.Module.AddType(ir.TypeInfo{Kind: ir.KindRuntimeArray, Elem: word, Stride: uint32(word.Bits() / 8)})
 	return t.newGlobal(&variable{storage: spv.StorageClassStorageBuffer, word: word}, name, t.block(ir.Member{Type: words, HasOffset: true}),
-		decoration(spv.DecorationDescriptorSet, 0), decoration(spv.DecorationBinding, uint32(binding)))
+		ir.Decorate(spv.DecorationDescriptorSet, 0), ir.Decorate(spv.DecorationBinding, uint32(binding)))
 }
 
 // declareArguments gives each word of push constants a member of its own, since
@@ -112,7 +104,7 @@ func (t *translator) declareArguments() {
 	if binding := t.layout.ArgumentBinding; binding != None {
 		t.arguments = t.declareBuffer("weft_arguments", binding, ir.U32)
 		info := t.Module.Global(t.arguments.global)
-		info.Decorations = append(info.Decorations, decoration(spv.DecorationNonWritable))
+		info.Decorations = append(info.Decorations, ir.Decorate(spv.DecorationNonWritable))
 		return
 	}
 	members := make([]ir.Member, t.layout.ArgumentBytes/4)
@@ -227,7 +219,7 @@ func (t *translator) builtIn(which spv.BuiltIn) *variable {
 		case spv.BuiltInLocalInvocationIndex:
 			v.words = 1
 		}
-		t.builtIns[which] = t.newGlobal(v, "", t.Module.Vector(ir.U32, int(v.words)), decoration(spv.DecorationBuiltIn, uint32(which)))
+		t.builtIns[which] = t.newGlobal(v, "", t.Module.Vector(ir.U32, int(v.words)), ir.Decorate(spv.DecorationBuiltIn, uint32(which)))
 		entry := t.Module.EntryPoints[0]
 		entry.Interface = append(entry.Interface, v.global)
 	}
@@ -306,7 +298,7 @@ func (t *translator) surveyWrites() {
 	}
 	for _, v := range t.bindings {
 		if info := t.Module.Global(v.global); v.written && t.hasBarriers {
-			info.Decorations = append(info.Decorations, decoration(spv.DecorationCoherent))
+			info.Decorations = append(info.Decorations, ir.Decorate(spv.DecorationCoherent))
 		}
 	}
 }

@@ -38,9 +38,9 @@ func (l *lowering) declareHandles(v ir.Value) {
 	info := m.Global(g)
 	if t := imageop.Inner(m, info.Type); !imageop.IsHandle(m, t) {
 		l.current = l.firstUse(v)
-		l.fail("%s: %s are not supported", nameOf(info), describe(m, t))
+		l.fail("%s: %s are not supported", info.Mention(), describe(m, t))
 	} else if !info.Has(spv.DecorationBinding) {
-		l.fail("%s has no binding", nameOf(info))
+		l.fail("%s has no binding", info.Mention())
 	}
 	l.setHandle(v, handle{handleOrigin{global: g}, handleOrigin{global: g}})
 }

@@ -78,10 +78,10 @@ func (l *lowering) declareGlobal(v ir.Value) {
 	p := pointer{pointee: m.Elem(info.Type), root: v, number: l.word(0)}
 	switch storage := m.Storage(g); storage {
 	case spv.StorageClassStorageBuffer, spv.StorageClassUniform:
-		block := m.Type(innermost(m, p.pointee))
+		block := m.Type(m.Innermost(p.pointee))
 		if block.Kind != ir.KindStruct {
 			l.current = l.firstUse(v)
-			l.fail("%s: a buffer must be a struct, or an array of them", nameOf(info))
+			l.fail("%s: a buffer must be a struct, or an array of them", info.Mention())
 		}
 		p.space, p.slot, p.decorated, p.block = ir.SpaceBuffer, l.slotOf(info), true, true
 		if p.choosing = m.Kind(p.pointee) != ir.KindStruct; !p.choosing {
@@ -92,7 +92,7 @@ func (l *lowering) declareGlobal(v ir.Value) {
 		p.space, p.buffer, p.decorated, p.readOnly = ir.SpaceConstant, frame.PushPart, true, true
 	case spv.StorageClassWorkgroup:
 		if info.Init != 0 && !m.IsZero(info.Init) {
-			l.fail("%s: shared memory can only start as zero", nameOf(info))
+			l.fail("%s: shared memory can only start as zero", info.Mention())
 		}
 		if m.IsSharedBlock(g) {
 			p.space, p.offset, p.decorated = ir.SpaceShared, l.sharedBlocks(), true
@@ -105,7 +105,7 @@ func (l *lowering) declareGlobal(v ir.Value) {
 	case spv.StorageClassInput:
 		which, found := info.Word(spv.DecorationBuiltIn)
 		if !found {
-			l.fail("%s: a compute shader has no inputs but the built-in ones", nameOf(info))
+			l.fail("%s: a compute shader has no inputs but the built-in ones", info.Mention())
 		}
 		p.space = ir.SpacePrivate
 		if p.builtIn, p.readOnly = l.builtIn(spv.BuiltIn(which)), true; uint64(len(p.builtIn)) != l.words(p.pointee) {
@@ -116,7 +116,7 @@ func (l *lowering) declareGlobal(v ir.Value) {
 		return
 	default:
 		l.current = l.firstUse(v)
-		l.fail("%s: the storage class %s is not supported", nameOf(info), storage)
+		l.fail("%s: the storage class %s is not supported", info.Mention(), storage)
 	}
 	l.pointers[v] = p
 }
@@ -139,21 +139,6 @@ func (l *lowering) sharedBlocks() uint64 {
 	return l.blocks.offset
 }
 
-// innermost strips the arrays from t.
-func innermost(m *ir.Module, t ir.Type) ir.Type {
-	for m.Kind(t) == ir.KindArray || m.Kind(t) == ir.KindRuntimeArray {
-		t = m.Elem(t)
-	}
-	return t
-}
-
-func nameOf(info *ir.GlobalInfo) string {
-	if info.Name == "" {
-		return "a variable"
-	}
-	return "variable " + info.Name
-}
-
 func (l *lowering) firstUse(v ir.Value) ir.Value {
 	for user := range ir.Value(l.source.NumValues()) {
 		if slices.Contains(l.source.Args(user), v) {
@@ -167,7 +152,7 @@ func (l *lowering) slotOf(info *ir.GlobalInfo) launch.Slot {
 	set, _ := info.Word(spv.DecorationDescriptorSet)
 	binding, found := info.Word(spv.DecorationBinding)
 	if !found {
-		l.fail("%s: the buffer has no binding", nameOf(info))
+		l.fail("%s: the buffer has no binding", info.Mention())
 	}
 	return launch.Slot{Set: set, Binding: binding}
 }

@@ -138,7 +138,7 @@ func (g *generator) constant(t ir.Type) ir.Const {
 // specConstant keeps its default, but the optimizer for SPIR-V may not know that.
 func (g *generator) specConstant(t ir.Type) ir.Const {
 	bits, _ := g.m.ScalarBits(g.constant(t))
-	note := g.m.AddNote(ir.Annotations{Decorations: []ir.Decoration{decoration(spv.DecorationSpecId, g.specs)}})
+	note := g.m.AddNote(ir.Annotations{Decorations: []ir.Decoration{ir.Decorate(spv.DecorationSpecId, g.specs)}})
 	g.specs++
 	return g.m.NewConst(ir.ConstInfo{Kind: ir.ConstSpec, Type: t, Bits: bits, Note: note})
 }

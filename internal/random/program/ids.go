@@ -56,7 +56,7 @@ func (g *generator) builtIn(b spv.BuiltIn) place {
 		t = g.m.Vector(t, 4)
 	}
 	if g.builtIns[b] == 0 {
-		g.builtIns[b] = g.addGlobal(b.String(), spv.StorageClassInput, t, 0, decoration(spv.DecorationBuiltIn, uint32(b)))
+		g.builtIns[b] = g.addGlobal(b.String(), spv.StorageClassInput, t, 0, ir.Decorate(spv.DecorationBuiltIn, uint32(b)))
 	}
 	return place{base: g.Global(g.builtIns[b]), typ: t, held: t}
 }

@@ -173,14 +173,6 @@ func (g *generator) addGlobal(name string, storage spv.StorageClass, t ir.Type, 
 	return g.m.AddGlobal(ir.GlobalInfo{Type: g.m.Pointer(storage, t), Init: init, Annotations: ir.Annotations{Name: name, Decorations: decorations}})
 }
 
-func decoration(kind spv.Decoration, words ...uint32) ir.Decoration {
-	d := ir.Decoration{Kind: kind}
-	for _, w := range words {
-		d.Operands = append(d.Operands, ir.Literal(w))
-	}
-	return d
-}
-
 func (g *generator) need(c spv.Capability, extensions ...string) {
 	if !g.m.Has(c) {
 		g.m.Capabilities = append(g.m.Capabilities, c)

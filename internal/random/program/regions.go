@@ -76,7 +76,7 @@ func (g *generator) block(members ...ir.Member) ir.Type {
 
 func (g *generator) bind(r *region, block ir.Type, decorations ...ir.Decoration) {
 	binding := len(g.Buffers)
-	decorations = append(decorations, decoration(spv.DecorationDescriptorSet, 0), decoration(spv.DecorationBinding, uint32(binding)))
+	decorations = append(decorations, ir.Decorate(spv.DecorationDescriptorSet, 0), ir.Decorate(spv.DecorationBinding, uint32(binding)))
 	r.global = g.addGlobal(fmt.Sprint("b", binding), spv.StorageClassStorageBuffer, block, 0, decorations...)
 	r.buffer.SameAs, g.Buffers = binding, append(g.Buffers, r.buffer)
 }
@@ -134,7 +134,7 @@ func (g *generator) newRegion(role role) (r *region) {
 	case input:
 		var decorations []ir.Decoration
 		if g.OneIn(3) {
-			decorations = append(decorations, decoration(spv.DecorationNonWritable))
+			decorations = append(decorations, ir.Decorate(spv.DecorationNonWritable))
 		}
 		r = g.newBuffer(g.elementType(), pick(g, n+3, n, 3*n+3, 16), decorations...)
 	default:
@@ -189,7 +189,7 @@ func (g *generator) newOwned() *region {
 	t, alias := g.elementType(), g.Weighted(2, 2, 1)
 	var decorations []ir.Decoration
 	if alias > 0 && !g.strays(2) {
-		decorations = append(decorations, decoration(spv.DecorationAliased))
+		decorations = append(decorations, ir.Decorate(spv.DecorationAliased))
 	}
 	r := g.newBuffer(t, elements, decorations...)
 	r.owner = owner
