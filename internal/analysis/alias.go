@@ -147,14 +147,7 @@ type Memory struct {
 	index   []Place // open addressing, at most half full
 }
 
-// NewMemory prepares for questions about f.
-func NewMemory(f *ir.Func) *Memory {
-	mem := new(Memory)
-	mem.Reset(f)
-	return mem
-}
-
-// Reset is [NewMemory] in the tables of mem, which forgets what it held.
+// Reset prepares for questions about f. It reuses the tables of mem, which forgets what it held.
 func (mem *Memory) Reset(f *ir.Func) {
 	n := f.NumValues()
 	*mem = Memory{

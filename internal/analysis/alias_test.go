@@ -68,7 +68,8 @@ func TestMayAlias(t *testing.T) {
 		{"@a, 1", "@row, 0", "apart"},
 	} {
 		f, first, second := aliasPointers(t, c.p, c.q)
-		memory := analysis.NewMemory(f)
+		var memory analysis.Memory
+		memory.Reset(f)
 		p, q := memory.Pointee(first), memory.Pointee(second)
 		got := "apart"
 		if p == q {

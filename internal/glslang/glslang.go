@@ -36,11 +36,6 @@ func CompileFile(ctx context.Context, path string, flags ...string) ([]byte, err
 	return compile(ctx, "", path, append(flags, "-g"))
 }
 
-// CompileSource is like [CompileFile] for text that stands for the file name.
-func CompileSource(ctx context.Context, name, source string) ([]byte, error) {
-	return CompileWith(ctx, name, source, "-g")
-}
-
 // CompileWith compiles text that stands for the file name with glslang's own
 // flags. The target is Vulkan 1.1 unless they have a --target-env.
 func CompileWith(ctx context.Context, name, source string, flags ...string) ([]byte, error) {

@@ -37,7 +37,7 @@ func TestSubgroupOperationsCompileAndTheFileIsNamed(t *testing.T) {
 
 func TestErrorIsOneLineWithFileAndLine(t *testing.T) {
 	need(t)
-	_, err := glslang.CompileSource(t.Context(), "bad.comp", "#version 450\nvoid main() {\n missing = 1;\n}\n")
+	_, err := glslang.CompileWith(t.Context(), "bad.comp", "#version 450\nvoid main() {\n missing = 1;\n}\n", "-g")
 	if err == nil || !strings.HasPrefix(err.Error(), "bad.comp:3: 'missing'") || strings.Contains(err.Error(), "\n") {
 		t.Errorf("got %v", err)
 	}
@@ -45,7 +45,7 @@ func TestErrorIsOneLineWithFileAndLine(t *testing.T) {
 
 func TestMissingTool(t *testing.T) {
 	t.Setenv("PATH", t.TempDir())
-	if _, err := glslang.CompileSource(t.Context(), "a.comp", ""); !errors.Is(err, glslang.ErrNotFound) {
+	if _, err := glslang.CompileWith(t.Context(), "a.comp", ""); !errors.Is(err, glslang.ErrNotFound) {
 		t.Errorf("got %v", err)
 	}
 }

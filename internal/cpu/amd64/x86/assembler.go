@@ -120,12 +120,6 @@ func (a *Assembler) Jcc(c Cond, l Label) {
 // JmpIndirect jumps to the address held in target.
 func (a *Assembler) JmpIndirect(target Operand) { a.Op1(jmp, S64, target) }
 
-// Call pushes the address of the next instruction and jumps to l.
-func (a *Assembler) Call(l Label) {
-	a.emit(0xe8)
-	a.relative(l, 0)
-}
-
 // Ret returns from a call.
 func (a *Assembler) Ret() { a.emit(0xc3) }
 

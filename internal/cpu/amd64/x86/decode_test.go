@@ -114,8 +114,6 @@ func TestJumps(t *testing.T) {
 		}
 		l.Jmp(target)
 		l.expect(jmp, "jmp", where)
-		l.Call(target)
-		l.expect(jmp, "call", where)
 	}
 	l.JmpIndirect(R(R11))
 	l.expect(jmp, "jmp", "r11")
