@@ -65,6 +65,27 @@ func TestSpellingsOfOneSource(t *testing.T) {
 	}
 }
 
+func TestLoadEffectFSPicksByName(t *testing.T) {
+	fsys := files("go.mod", "module a.b/c", "e/e.go", `package e
+import "github.com/weft/weft/particle/fx"
+type dot struct{ Size float32 }
+func grow(c *fx.Context, p *dot, in struct{}) { p.Size += c.DeltaTime }
+var Dim = fx.Effect[dot, struct{}]{Update: grow, View: fx.View{Glow: 0.25}}
+var Bright = fx.Effect[dot, struct{}]{Update: grow, View: fx.View{Glow: 1}}`)
+	for name, glow := range map[string]float32{"Dim": 0.25, "Bright": 1} {
+		effect, err := gosource.LoadEffectFS(fsys, "e", name)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := effect.View().Glow; got != glow {
+			t.Errorf("%s has the glow %v, want %v", name, got, glow)
+		}
+	}
+	if _, err := gosource.LoadEffectFS(fsys, "e", "Dark"); err == nil || !strings.Contains(err.Error(), "Dark") {
+		t.Errorf("an effect that is not there gives %v", err)
+	}
+}
+
 func files(pairs ...string) fstest.MapFS {
 	fsys := fstest.MapFS{}
 	for pair := range slices.Chunk(pairs, 2) {
