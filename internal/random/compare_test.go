@@ -17,8 +17,12 @@ import (
 	"github.com/weft/weft/internal/random/program"
 )
 
-// timeLimit is only there so that an endless loop fails with a name.
-const timeLimit = 30 * time.Second
+const (
+	// timeLimit is only there so that an endless loop fails with a name.
+	timeLimit = 30 * time.Second
+	// impatience takes its place while such a failure is shrunk.
+	impatience = 300 * time.Millisecond
+)
 
 // arenas hold one buffer each, at their start or at their end. They last as long as the process.
 var arenas [][]byte
@@ -44,7 +48,7 @@ type outcome struct {
 	buffers []launch.Buffer
 }
 
-func run(p *program.Program, r runner, atEnd bool) (out outcome, err error) {
+func (s *suite) run(p *program.Program, r runner, atEnd bool) (out outcome, err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
@@ -59,7 +63,7 @@ func run(p *program.Program, r runner, atEnd bool) (out outcome, err error) {
 			return out, err
 		}
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), timeLimit)
+	ctx, cancel := context.WithTimeout(context.Background(), s.limit)
 	defer cancel()
 	err = r(ctx, &d)
 	if fault, is := errors.AsType[*launch.Fault](err); is {
@@ -119,7 +123,7 @@ func (s *suite) compare(p *program.Program, only string) *failure {
 	if s.suitsDriver(p) {
 		paths = append(paths, s.driverPaths(p)...)
 	}
-	want, err := run(p, reference.interpreted(false), false)
+	want, err := s.run(p, reference.interpreted(false), false)
 	if err != nil {
 		return &failure{referencePath, err}
 	}
@@ -129,12 +133,12 @@ func (s *suite) compare(p *program.Program, only string) *failure {
 		}
 		want := want
 		if path.checkBounds {
-			if want, err = run(p, reference.interpreted(true), false); err != nil {
+			if want, err = s.run(p, reference.interpreted(true), false); err != nil {
 				return &failure{referencePath, err}
 			}
 		}
 		s.taken[path.name]++
-		got, err := run(p, path.run, (uint64(i)+p.Way>>7)%2 == 0)
+		got, err := s.run(p, path.run, (uint64(i)+p.Way>>7)%2 == 0)
 		if err == nil && !path.inexact {
 			err = got.differsFrom(want, p)
 		}

@@ -2,6 +2,7 @@ package random_test
 
 import (
 	"bytes"
+	"context"
 	"encoding/gob"
 	"errors"
 	"flag"
@@ -13,6 +14,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/weft/weft"
 	"github.com/weft/weft/internal/random/choice"
@@ -38,6 +40,7 @@ type suite struct {
 	driver     weft.Device
 	driverOnly bool // it takes every program that it can
 	taken      map[string]int
+	limit      time.Duration
 }
 
 // collectSeldom saves time, since the heap is so small that the collector would always be running.
@@ -48,7 +51,7 @@ func collectSeldom(t *testing.T) {
 
 func newSuite(t *testing.T) *suite {
 	collectSeldom(t)
-	return &suite{taken: map[string]int{}}
+	return &suite{taken: map[string]int{}, limit: timeLimit}
 }
 
 func (s *suite) useValidator(t *testing.T) {
@@ -79,6 +82,10 @@ func (s *suite) try(a attempt, only string) *failure {
 // shrink cuts a program down for as long as it fails on the same path.
 func (s *suite) shrink(a attempt, first *failure) (attempt, *failure) {
 	last := first
+	if errors.Is(first.err, context.DeadlineExceeded) {
+		s.limit = impatience
+		defer func() { s.limit = timeLimit }()
+	}
 	record := choice.Shrinker[attempt]{Generate: generate, FirstFailure: func(list []attempt) int {
 		f := s.try(list[0], first.path)
 		if f == nil || f.path != first.path {
