@@ -44,10 +44,12 @@ func encloseOne(f *ir.Func, dom *cfg.DomTree, loops *cfg.Loops) bool {
 }
 
 // lastRelease returns the last write that may undo take, between the end of its
-// loop and the next place where invocations meet or spin; or 0.
+// loop and the next place where invocations meet or spin; or 0. A lock that
+// is taken before that write must be released in the wider loop too, so its writes count as well.
 func lastRelease(f *ir.Func, dom *cfg.DomTree, loops *cfg.Loops, take ir.Value) (release ir.Value) {
 	spin := loops.Of(f.BlockOf(take))
 	header, outer := loops.Header(spin), loops.Parent(spin)
+	takes, enclosed := []ir.Value{take}, 1
 	for _, b := range loops.Order()[loops.Index(header):] {
 		if !dom.Dominates(header, b) || !loops.Contains(outer, b) {
 			break
@@ -57,8 +59,10 @@ func lastRelease(f *ir.Func, dom *cfg.DomTree, loops *cfg.Loops, take ir.Value) 
 			case inSpin && f.InvolvesSubgroup(v):
 			case f.Effects(v)&ir.Convergent != 0, !inSpin && loops.Of(b) != outer && f.Op(v) == ir.OpAtomicAt && mayRelease(f, take, v):
 				return release
-			case loops.Of(b) == outer && mayRelease(f, take, v):
-				release = v
+			case !inSpin && loops.Of(b) != outer && f.Op(v) == ir.OpAtomicAt:
+				takes = append(takes, v)
+			case loops.Of(b) == outer && slices.ContainsFunc(takes[:enclosed], func(take ir.Value) bool { return mayRelease(f, take, v) }):
+				release, enclosed = v, len(takes)
 			}
 		}
 	}
