@@ -90,7 +90,8 @@ func (a *amberParser) parseRepeat() {
 		a.parseCommand(a.word(""))
 	}
 	body := a.steps
-	a.steps = append(before, step{line, func(r *runner) (err error) {
+	a.steps = before
+	a.steps = append(a.steps, step{line, func(r *runner) (err error) {
 		for i := 0; i < times && err == nil; i++ {
 			err = r.all(body)
 		}

@@ -93,8 +93,8 @@ func (a *amberParser) parseAttach(p *pipeline) {
 		t := [...]ir.Type{ir.I32, ir.U32, ir.F32}[a.choose("the constant's type", "int32", "uint32", "float")]
 		bits, err := parseNumber(t, a.word("the constant's value"))
 		a.check(err)
-		others := slices.DeleteFunc(slices.Clone(p.spec), func(c constant) bool { return c.id == id })
-		p.spec = append(others, constant{id, bits})
+		p.spec = slices.DeleteFunc(slices.Clone(p.spec), func(c constant) bool { return c.id == id })
+		p.spec = append(p.spec, constant{id, bits})
 	}
 }
 
@@ -149,8 +149,8 @@ func (a *amberParser) parseBind(p *pipeline) {
 		}
 	}
 	a.parseRanges(list)
-	others := slices.DeleteFunc(p.descriptors, func(d descriptor) bool { return d.set == set && d.binding == binding })
-	p.descriptors = append(others, list...)
+	p.descriptors = slices.DeleteFunc(p.descriptors, func(d descriptor) bool { return d.set == set && d.binding == binding })
+	p.descriptors = append(p.descriptors, list...)
 }
 
 // parseRanges reads which part of each buffer or image is bound.

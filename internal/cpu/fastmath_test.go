@@ -124,7 +124,7 @@ func TestFastMathOnSmallIntegers(t *testing.T) {
 		emit := func(format string, args ...any) string {
 			count++
 			body += fmt.Sprintf("%%t%d = %s\n", count, fmt.Sprintf(format, args...))
-			return fmt.Sprint("%t", count)
+			return "%t" + fmt.Sprint(count)
 		}
 		factor := func() string {
 			if g.Below(7) < 4 {

@@ -193,7 +193,7 @@ func (k *opKernel) lines(text string) {
 func (k *opKernel) value(typ, text string) string {
 	last := strings.LastIndexByte(text, '\n') + 1
 	k.lines(text[:last] + "%e#: " + typ + " = " + text[last:])
-	return fmt.Sprint("%e", k.values)
+	return "%e" + fmt.Sprint(k.values)
 }
 
 // operand makes a value from the next words of the case, or from a constant if there is no source.

@@ -73,7 +73,7 @@ func main() {
 func askGo(t *testing.T, cases []goCase) []goResult {
 	t.Helper()
 	dir := t.TempDir()
-	defer os.RemoveAll(dir) // shrinking asks often
+	defer func() { _ = os.RemoveAll(dir) }() // shrinking asks often
 	var files []string
 	write := func(name string, text []byte) {
 		files = append(files, filepath.Join(dir, name+".go"))

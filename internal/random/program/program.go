@@ -74,7 +74,7 @@ type generator struct {
 // Generate makes a program.
 func Generate(s *choice.Stream) *Program {
 	g := &generator{Stream: s, m: ir.NewModule(), layouts: map[ir.Type]*layout{}, builtIns: map[spv.BuiltIn]ir.Global{}}
-	g.Program.Module, g.Way = g.m, g.Bits()
+	g.Module, g.Way = g.m, g.Bits()
 	g.chooseFeatures()
 	g.chooseGrid()
 	main := g.main()
