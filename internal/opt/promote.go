@@ -168,12 +168,14 @@ func (p *promoter) visit(b *ir.Builder, v ir.Value) {
 // pathOf returns the constant indices of a pointer, and the dynamic index into a vector that may end them.
 func (p *promoter) pathOf(pointer ir.Value) (path []uint32, dynamic ir.Value) {
 	p.path = p.path[:0]
+	t := p.of(pointer).typ
 	for _, index := range p.indices(pointer) {
+		// An index that was loaded in this round may have become a constant that the survey did not see.
 		i, constant := p.ScalarBits(index)
-		if !constant {
+		if !constant || p.Module.Kind(t) == ir.KindVector && i >= uint64(p.Module.Lanes(t)) {
 			return p.path, index
 		}
-		p.path = append(p.path, uint32(i))
+		p.path, t = append(p.path, uint32(i)), p.Module.Part(t, uint32(i))
 	}
 	return p.path, 0
 }
