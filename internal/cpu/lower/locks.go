@@ -89,6 +89,9 @@ func mayRelease(f *ir.Func, take, v ir.Value) bool {
 func leadBack(f *ir.Func, header, at ir.Block, end int) {
 	tail := f.NewBlock()
 	info, rest := f.Block(at), f.Block(tail)
+	if end < len(info.Insts) && f.Op(info.Insts[end]) == ir.OpAtomicHigh { // it is a half of the instruction before it
+		end++
+	}
 	rest.Insts, rest.Term, rest.Succs, rest.Preds = slices.Clone(info.Insts[end:]), info.Term, info.Succs, []ir.Block{at}
 	rest.Cases = info.Cases
 	for x := range rest.All() {
