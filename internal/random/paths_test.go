@@ -122,9 +122,11 @@ type plan struct {
 }
 
 func planOf(p *program.Program) plan {
+	// SPIR-V cannot choose between pointers to locals, so machine code checks the bounds of both.
+	mayCheck := p.Dialect == program.Defined || p.Dialect == program.Loose && p.Features&program.Pointers == 0
 	return plan{
 		dialect: p.Dialect, cooperates: p.Features&program.Barriers != 0, hasFloats: p.Features&program.Floats != 0, turn: p.Way,
-		verify: sampled(p, 8, 16), checkBounds: p.Dialect != program.Go && sampled(p, 16, 12), fastMath: sampled(p, 24, 12),
+		verify: sampled(p, 8, 16), checkBounds: mayCheck && sampled(p, 16, 10), fastMath: sampled(p, 24, 12),
 	}
 }
 

@@ -52,7 +52,7 @@ func (g *generator) part(p place, i int) place { return g.partAt(p, i, g.word(i)
 func (g *generator) descend(p place, r regularity, test func(ir.Type) bool) place {
 	defer g.Leave(g.Enter("path"))
 	for !test(p.typ) {
-		if g.OneIn(6) {
+		if g.OneIn(6) && p.base != 0 {
 			p = g.settled(p)
 		}
 		n := g.numParts(p.typ)

@@ -190,6 +190,8 @@ func (g *generator) newOwned() *region {
 	var decorations []ir.Decoration
 	if alias > 0 && !g.strays(2) {
 		decorations = append(decorations, ir.Decorate(spv.DecorationAliased))
+	} else if alias == 0 && g.OneIn(2) {
+		decorations = append(decorations, ir.Decorate(spv.DecorationRestrict))
 	}
 	r := g.newBuffer(t, elements, decorations...)
 	r.owner = owner

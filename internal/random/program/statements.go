@@ -23,6 +23,7 @@ func (g *generator) statement() {
 		{10, g.assignment},
 		{6, g.storeOwn},
 		{2, g.loadFields},
+		{2, g.interleave},
 		{1, g.declareVariable},
 		{1, g.probe},
 		{choice.If(opens, 7), g.selection},
@@ -95,6 +96,24 @@ func (g *generator) storeOwn() {
 		return
 	}
 	g.overwrite(g.somePart(p, varying), g.anyRegularity())
+}
+
+// interleave loads and stores one part of elements that may be the same, by the same way or by another.
+func (g *generator) interleave() {
+	r := g.region(owned)
+	// Without a base, this is only the indices below an element, which are the same for all.
+	part := g.somePart(place{typ: r.typ, held: r.held}, varying)
+	g.List("access", 3, 4, func() {
+		p := g.ownElement(r)
+		if p.typ == r.typ && len(part.path) > 0 {
+			p.path, p.typ, p.held = append(p.path, part.path...), part.typ, part.held
+		}
+		if g.OneIn(2) {
+			g.store(p, g.value(p.typ, varying, 0))
+		} else {
+			g.mix(g.load(p))
+		}
+	})
 }
 
 // loadFields reads several parts of one element, and has no effect.
