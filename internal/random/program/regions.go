@@ -227,10 +227,10 @@ func (g *generator) declareShared() {
 			r.owner.inGroup = true
 		}
 		r.global = g.addGlobal(name, spv.StorageClassWorkgroup, g.array(t, r.elements, 0), 0)
-		g.regions[role] = []*region{r}
 		for slot := range choice.If(!g.strays(2), r.owner.slots) {
 			g.store(g.element(r, g.plus(g.firstOwned(r.owner), slot)), g.value(t, varying, 0))
 		}
+		g.regions[role] = []*region{r} // only now may an expression read it
 		return r
 	}
 	add(shared, "shared", g.anyType(8))
