@@ -1,11 +1,16 @@
 package program_test
 
 import (
+	"fmt"
 	"math/rand/v2"
+	"os"
+	"path/filepath"
 	"slices"
 	"testing"
 
 	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/ir/irtest"
+	"github.com/weft/weft/internal/opt"
 	"github.com/weft/weft/internal/random/choice"
 	"github.com/weft/weft/internal/random/program"
 )
@@ -55,6 +60,18 @@ func TestReplayGivesTheSameProgram(t *testing.T) {
 			t.Fatalf("seed %d gives\n%s\nand its record\n%s", seed, want, got)
 		}
 	}
+}
+
+func TestFilesAreTests(t *testing.T) {
+	dir := t.TempDir()
+	for seed := range uint64(30) {
+		if p := program.Generate(choice.New(seed)); p.Dialect == program.Defined {
+			if err := os.WriteFile(filepath.Join(dir, fmt.Sprint(seed, ".ir")), []byte(p.File("A random program.")), 0o600); err != nil {
+				t.Fatal(err)
+			}
+		}
+	}
+	irtest.Run(t, dir+"/*.ir", irtest.Config{Specialize: func(m *ir.Module, values map[uint32]uint64) error { return opt.Specialize(m, values, true) }})
 }
 
 // TestAnyRecordIsValid is what shrinking relies on.
