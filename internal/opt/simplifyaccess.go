@@ -15,10 +15,11 @@ var accessRules = simplifyRules{
 		}},
 		{"an access of an access is one access", (*simplifier).joinAccesses},
 	},
-	ir.OpExtract:  {{"an extract of a load is a load of the part", (*simplifier).narrowLoad}},
-	ir.OpLoadAt:   {neverGivesZero},
-	ir.OpAtomicAt: {neverGivesZero},
-	ir.OpStoreAt:  {{"a flat store that never happens is nothing", func(s *simplifier) bool { return s.is(s.y, 0) && s.remove() }}},
+	ir.OpExtract:    {{"an extract of a load is a load of the part", (*simplifier).narrowLoad}},
+	ir.OpLoadAt:     {neverGivesZero},
+	ir.OpAtomicAt:   {neverGivesZero},
+	ir.OpAtomicHigh: {{"a wide atomic that never happens has a high word of zero", func(s *simplifier) bool { return s.is(s.x, 0) && s.become(s.x) }}},
+	ir.OpStoreAt:    {{"a flat store that never happens is nothing", func(s *simplifier) bool { return s.is(s.y, 0) && s.remove() }}},
 	ir.OpSelect: {
 		{"a flat load is zero already where its condition is false", func(s *simplifier) bool {
 			return s.Op(s.y) == ir.OpLoadAt && s.Arg(s.y, 1) == s.x && s.is(s.z, 0) && s.become(s.y)
