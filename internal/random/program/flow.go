@@ -181,6 +181,17 @@ func (g *generator) escape() {
 	g.scope = outer
 }
 
+// quit ends some invocations ahead of barriers. Those do not order what the invocations do on their way out, so that is little.
+func (g *generator) quit() {
+	g.note(EarlyExits)
+	cond := g.condition(g.anyRegularity())
+	stay, leave := g.heads(), g.NewBlock()
+	g.branchEitherWay(cond, leave, stay)
+	g.enter(leave)
+	g.leaveBy(g.exits[0])
+	g.enter(stay)
+}
+
 func (g *generator) cases() {
 	g.note(Switches)
 	r, outer := g.open()

@@ -157,8 +157,7 @@ func (g *generator) main() *ir.Func {
 	g.List("private", 0, 1, g.declarePrivate)
 	g.scope = scope{depth: size.depth, weight: 1, lockstep: true}
 	g.beginFunction("main", ir.Void)
-	// A barrier waits only for those that have not returned, but that is weft's own promise.
-	g.exits = []exit{{lockstep: g.may(Barriers) && !g.loose(), ends: true}}
+	g.exits = []exit{{lockstep: g.may(Barriers), ends: true}}
 	g.declareShared()
 	g.List("variable", 1, size.variables, g.declareVariable)
 	// Code may guess until its first effect, so some statements without one come first.

@@ -33,6 +33,7 @@ func (g *generator) statement() {
 		{choice.If(g.depth >= 0, 1+choice.If(len(g.exits) > 1, 8)), g.escape},
 		{choice.If(opens && g.may(Calls), 8), g.call},
 		{choice.If(g.fuel > 0 && g.may(Barriers) && g.lockstep && !g.reading, 12), g.phase},
+		{choice.If(g.may(Barriers) && g.loose() && g.nesting == 0 && len(g.exits) == 1 && g.exits[0].ends, 4), g.quit},
 		{choice.If(g.may(Atomics), 6), g.atomic},
 		{choice.If(g.may(Atomics) && g.loose() && opens && !g.alone, 2), g.locked},
 		{choice.If(g.may(Subgroups) && !g.alone, 2), g.showActive},
@@ -182,9 +183,6 @@ func (g *generator) phase() {
 	g.barrier()
 	exits := g.exits
 	g.reading, g.exits = true, nil
-	if len(exits) > 0 && exits[0].ends && !exits[0].lockstep {
-		g.exits = exits[:1]
-	}
 	g.loadFields()
 	g.statements(0, 1)
 	g.reading, g.exits = false, exits
