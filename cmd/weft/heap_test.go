@@ -9,8 +9,9 @@ import (
 )
 
 func TestHeapFloor(t *testing.T) {
-	if _, chosen := os.LookupEnv("GOGC"); chosen {
-		t.Skip("GOGC is set, and the command leaves it alone")
+	t.Setenv("GOGC", "") // so that it is restored: the command leaves one that is set alone
+	if err := os.Unsetenv("GOGC"); err != nil {
+		t.Fatal(err)
 	}
 	wantGoal := func(least, most uint64) {
 		t.Helper()

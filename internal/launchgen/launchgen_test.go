@@ -163,7 +163,7 @@ func TestCheck(t *testing.T) {
 		{"an imported method", "shapes/v2/shapes.go", "return h.n", "return -h.n", "is stale"},
 		{"the output", FileName, ", 1, 1", ", 2, 1", "is stale"},
 		{"an error", "kernels.go", "p.Gain", "p.Loss", "kernels.go:16:28: p.Loss undefined"},
-		{"no kernel", "kernels.go", "//weft:kernel", "//", "is left over"},
+		{"a kernel less", "kernels.go", "//weft:kernel", "//", "is stale"},
 	} {
 		t.Run(c.why, func(t *testing.T) {
 			m := newModule(t)
@@ -171,6 +171,17 @@ func TestCheck(t *testing.T) {
 			m.edit(c.file, c.old, c.replacement)
 			m.wantError(Check(t.Context(), m.dir), c.want)
 		})
+	}
+	fresh.unmarkKernels()
+	fresh.wantError(Check(t.Context(), fresh.dir), "is left over")
+}
+
+var filesWithKernels = []string{"kernels.go", "paint.go"}
+
+func (m module) unmarkKernels() {
+	m.Helper()
+	for _, name := range filesWithKernels {
+		m.edit(name, "//weft:kernel", "//")
 	}
 }
 
@@ -213,7 +224,7 @@ func TestRegenerating(t *testing.T) {
 			t.Errorf("the output differs after %.30q", broken)
 		}
 	}
-	m.edit("kernels.go", "//weft:kernel", "//")
+	m.unmarkKernels()
 	m.generate(Removed)
 	if _, err := os.Stat(filepath.Join(m.dir, FileName)); !errors.Is(err, fs.ErrNotExist) {
 		t.Errorf("the output is still there (%v)", err)
@@ -243,7 +254,9 @@ func TestRefusalsLeaveTheOutputAlone(t *testing.T) {
 
 func TestBuildConstraintIsCarriedOver(t *testing.T) {
 	m := newModule(t)
-	m.write("kernels.go", "//go:build !plan9\n\n"+m.read("kernels.go"))
+	for _, name := range filesWithKernels {
+		m.write(name, "//go:build !plan9\n\n"+m.read(name))
+	}
 	m.generate(Written)
 	if text := m.read(FileName); !strings.Contains(text, "\n\n//go:build !plan9\n\npackage main\n") {
 		t.Errorf("the output starts\n%.200s", text)
