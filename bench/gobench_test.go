@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"github.com/weft/weft"
-	"github.com/weft/weft/bench/gokernels"
+	"github.com/weft/weft/bench/internal/gokernels"
 )
 
 // entrant is one way to run a job, and its least time so far.

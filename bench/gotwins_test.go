@@ -10,7 +10,7 @@ import (
 	"unsafe"
 
 	"github.com/weft/weft"
-	gk "github.com/weft/weft/bench/gokernels"
+	gk "github.com/weft/weft/bench/internal/gokernels"
 	"github.com/weft/weft/lane"
 )
 
