@@ -102,7 +102,23 @@ func TestLimitsUnderAMemoryCap(t *testing.T) {
 	for _, storage := range []string{"Function", "Private", "Workgroup"} {
 		write(t, storage+".spv", hugeArray(t, storage))
 	}
+	for name, declarations := range map[string]string{
+		"types": "func f0() { var s S0; use(s == S0{}) }\ntype S40 struct{ v uint32 }\n" + repeated(40, "type S# struct{ a, b S$ }"),
+		"calls": "func f40() {}\n" + repeated(40, "func f#() { f$(); f$() }"),
+		"chain": "func f300() {}\n" + repeated(300, "func f#() { f$() }"),
+		"array": "func f0() { var a [1 << 30]uint32; use(a[1] == 0) }",
+	} {
+		if err := os.Mkdir(name, 0o700); err != nil {
+			t.Fatal(err)
+		}
+		write(t, name+"/k.go", []byte("package k\nimport \"github.com/weft/weft/lane\"\nfunc use(bool) {}\n"+
+			"//weft:kernel size=1\nfunc K(t lane.Thread) { f0() }\n"+declarations))
+	}
 	for line, want := range map[string]string{
+		"check types/k.go":                    "more than 16384 fields",
+		"check calls/k.go":                    "too large once all its calls are expanded",
+		"check chain/k.go":                    "nested more than 256 deep",
+		"check array/k.go":                    "16777216",
 		"check large.spv":                     "larger than 32 MiB",
 		"check /dev/zero":                     "larger than 32 MiB",
 		"opt -O /dev/zero -o out.spv":         "larger than 32 MiB",
@@ -131,7 +147,11 @@ func TestLimitsUnderAMemoryCap(t *testing.T) {
 		if want == "" && err == nil {
 			continue
 		}
-		if want == "" || cmd.ProcessState.ExitCode() != exitFailed || !strings.Contains(stderr.String(), want) || strings.Count(stderr.String(), "\n") != 1 {
+		mostLines := 1
+		if strings.HasSuffix(line, ".go") { // each mistake in Go source has a line
+			mostLines = 4
+		}
+		if want == "" || cmd.ProcessState.ExitCode() != exitFailed || !strings.Contains(stderr.String(), want) || strings.Count(stderr.String(), "\n") > mostLines {
 			t.Errorf("weft %s: got %v and %.300q, want %q", line, err, stderr, want)
 		}
 	}

@@ -12,6 +12,7 @@ import (
 	"runtime/debug"
 	"strings"
 	"syscall"
+	"time"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -36,6 +37,7 @@ func rootCommand() *cobra.Command {
 		Use:   "weft",
 		Short: "Run kernels in Go or SPIR-V as SIMD machine code or on a GPU, optimize shaders, and compile particle effects",
 
+		Example: "  weft run kernel.go --size 1000 --buffer x=x.npy --save x=out.npy\n  weft explain kernel.go\n  weft opt -O in.spv -o out.spv",
 		Version: version(),
 
 		SilenceErrors: true,
@@ -108,10 +110,16 @@ func (f failure) Unwrap() error { return f.error }
 // errReported ends a command that has already said what went wrong.
 var errReported = errors.New("reported")
 
+const timeToCleanUp = 2 * time.Second
+
 // work makes the body of a command, which runs once its command line has been accepted.
 func work(body func(cmd *cobra.Command, args []string) error) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) error {
-		if err := guard(func() error { return body(cmd, args) }); err != nil {
+		// Compiling cannot be cancelled, so after an interrupt a body has only a moment to clean up.
+		patience, giveUp := context.WithCancel(context.WithoutCancel(cmd.Context()))
+		defer giveUp()
+		defer context.AfterFunc(cmd.Context(), func() { time.AfterFunc(timeToCleanUp, giveUp) })()
+		if err := await(patience, func() error { return body(cmd, args) }); err != nil {
 			return failure{err}
 		}
 		return nil

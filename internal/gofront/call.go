@@ -230,9 +230,12 @@ func (c *compiler) newFrame(fn *types.Func, typeArgs []types.Type, at token.Pos)
 	f.bind(signature.RecvTypeParams(), typeArgs)
 	depth := 0
 	for outer := c.frame; outer != nil; outer = outer.caller {
-		if depth++; outer.decl == d && outer.sameInstance(f, signature) || depth > maxCallDepth {
+		if depth++; outer.decl == d && outer.sameInstance(f, signature) || outer.decl == d && depth > maxCallDepth {
 			panic(c.refusef(at, "a kernel has no recursion, and %s calls itself: use a loop, with an array as the stack", fn.Name()))
 		}
+	}
+	if depth > maxCallDepth {
+		panic(c.refusef(at, "calls are nested more than %d deep", maxCallDepth))
 	}
 	if c.calls++; c.calls > maxCalls || c.NumValues() > maxValues {
 		if !c.failed {

@@ -29,6 +29,7 @@ func (l *loader) Import(path string) (*types.Package, error) {
 }
 
 func (l *loader) check(p *pkg) {
+	l.emptyOversizeTypes(p)
 	files := make([]*ast.File, len(p.files))
 	for i, f := range p.files {
 		files[i] = f.keptPart()

@@ -158,10 +158,30 @@ func TestSealedDamageIsRefusedOrHarmless(t *testing.T) {
 	}
 }
 
+// exerciseMachineCode is too slow for the tests that try thousands of files.
+func exerciseMachineCode(t *testing.T, programs []*vm.Program) {
+	t.Helper()
+	for _, p := range programs {
+		start := vmtest.Result{Declarations: &p.Declarations, Job: vmtest.New(0).Job(&p.Declarations, 3, true)}
+		for name, executor := range vmtest.Executors(t, p) {
+			for f := range vm.NumFunctions {
+				want := vmtest.Run(&plain{Program: p}, &p.Declarations, f, start)
+				if err := vmtest.Differ(want, vmtest.Run(executor, &p.Declarations, f, start), vmtest.Same); err != nil {
+					t.Fatalf("%s: %v", name, err)
+				}
+			}
+		}
+	}
+}
+
 func FuzzDecode(f *testing.F) {
 	f.Add(frozen())
 	f.Add(must(vm.Encode([]*vm.Program{vmtest.New(0).Program(10)})))
-	f.Fuzz(func(t *testing.T, file []byte) { tryFile(t, file) })
+	f.Fuzz(func(t *testing.T, file []byte) {
+		if tryFile(t, file) {
+			exerciseMachineCode(t, must(vm.Decode(seal(file))))
+		}
+	})
 }
 
 func FuzzAssemble(f *testing.F) {
@@ -170,6 +190,7 @@ func FuzzAssemble(f *testing.F) {
 	f.Fuzz(func(t *testing.T, listing []byte) {
 		if programs, err := vm.Assemble("listing", listing); err == nil {
 			exercise(t, programs)
+			exerciseMachineCode(t, programs)
 		}
 	})
 }
