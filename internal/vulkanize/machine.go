@@ -207,13 +207,15 @@ func (e *emitter) isNegative(x ir.Value) ir.Value {
 	return e.test(ir.OpSLt, bits, e.like(bits, 0))
 }
 
-// power adds the cases of a base that is zero or negative, for which GLSL's Pow is undefined.
+// power adds the cases of a base that is zero or negative, for which GLSL's Pow is undefined,
+// and of ±1, where exp2(y·log2 x) is neither exact nor a number for every y.
 func (e *emitter) power(x, y ir.Value) ir.Value {
 	zero, one := e.float(0), e.float(1)
 	isWhole := func(v ir.Value) ir.Value { return e.test(ir.OpFEq, e.op(ir.OpFloor, v), v) }
 	isZero, whole := e.test(ir.OpFEq, x, zero), isWhole(y)
-	ofZero := e.pick(e.test(ir.OpFLt, y, zero), e.float(float32(math.Inf(1))), zero)
-	r := e.pick(isZero, ofZero, e.op(ir.OpPow, e.op(ir.OpFAbs, x), y))
+	ofZero := e.pick(e.test(ir.OpFLt, y, zero), e.float(float32(math.Inf(1))), e.pick(e.test(ir.OpFLt, zero, y), zero, y))
+	base := e.op(ir.OpFAbs, x)
+	r := e.pick(isZero, ofZero, e.pick(e.test(ir.OpFEq, base, one), one, e.op(ir.OpPow, base, y)))
 	odd := e.op(ir.OpAnd, whole, e.op(ir.OpNot, isWhole(e.op(ir.OpFMul, y, e.float(0.5)))))
 	r = e.pick(e.op(ir.OpAnd, e.isNegative(x), odd), e.op(ir.OpFNeg, r), r)
 	finiteNegative := e.op(ir.OpAnd, e.test(ir.OpFLt, x, zero), e.test(ir.OpFLe, e.float(-math.MaxFloat32), x))

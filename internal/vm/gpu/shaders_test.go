@@ -1,10 +1,9 @@
 package gpu
 
 import (
+	"bytes"
 	"flag"
-	"fmt"
 	"os"
-	"strings"
 	"testing"
 	"unsafe"
 
@@ -35,23 +34,22 @@ func check(tb testing.TB, err error) {
 	}
 }
 
-// As with weft gen, it is their source that makes the shaders stale, and not a change to the compiler.
+// The kernels are compiled anew, so this sees a change to anything that they are made of: their
+// source, package lane, or the compiler, whose mended faults would otherwise live on in the copies.
 func TestShadersAreFresh(t *testing.T) {
-	const sumFile = "shaders/source.sum"
-	source := must(gofront.FromFS(os.DirFS("../../.."), "internal/vm/gpu/kernel"))
-	sum := fmt.Sprintf("%x\n", must(gofront.Digest(source)))
-	if *update {
-		generate(t, source)
-		check(t, os.WriteFile(sumFile, []byte(sum), 0o666))
-	}
-	if strings.TrimSpace(string(must(os.ReadFile(sumFile)))) != strings.TrimSpace(sum) {
-		t.Error("the kernels, or code that they reach, have changed: run go generate ./internal/vm/gpu")
+	for s, code := range generate(t) {
+		path := shader(s).path()
+		if *update {
+			check(t, os.WriteFile(path, code, 0o666))
+		} else if !bytes.Equal(code, must(shaders.ReadFile(path))) {
+			t.Errorf("%s is not what its source compiles to: run go generate ./internal/vm/gpu", path)
+		}
 	}
 }
 
-func generate(t *testing.T, source *gofront.Source) {
+func generate(t *testing.T) (all [numShaders][]byte) {
 	t.Helper()
-	module := must(gofront.Compile(source)).Module
+	module := must(gofront.Compile(must(gofront.FromFS(os.DirFS("../../.."), "internal/vm/gpu/kernel")))).Module
 	if !*checked {
 		dropChecks(module.Code)
 	}
@@ -61,15 +59,16 @@ func generate(t *testing.T, source *gofront.Source) {
 	}
 	for s := range numShaders {
 		i := index[shaderNames[s]]
-		code, layout, err := vulkanize.Kernel(module, i, vulkanize.Options{Check: true})
+		code, layout, err := vulkanize.Kernel(module, i, vulkanize.Options{Check: *update})
 		check(t, err)
 		slices := len(signatures[s])
 		if module.Kernels[i].Size != [3]uint32{kernel.GroupSize, 1, 1} || layout.StatusBinding != slices || layout.StatusBytes != int(unsafe.Sizeof(status{})) ||
 			layout.ArgumentBytes != int(unsafe.Offsetof(arguments{}.lengths))+wordBytes*slices {
 			t.Fatalf("%s is not laid out as the host expects: %+v", shaderNames[s], layout)
 		}
-		check(t, os.WriteFile(s.path(), code, 0o666))
+		all[s] = code
 	}
+	return all
 }
 
 // dropChecks removes what only a bug of ours could fail. Without its check an access is still kept inside its
