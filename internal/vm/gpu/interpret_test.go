@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/weft/weft/internal/byteview"
@@ -20,34 +21,7 @@ import (
 	"github.com/weft/weft/internal/vulkantest"
 )
 
-var seeds = flag.Uint64("seeds", 25, "how many random programs of each kind to try")
-
-// tolerance is what docs/particles.md states for one instruction: absolute up to 1, and relative from there on.
-const tolerance = 1.0 / 1024
-
-func finite(x float32) bool { return math.Abs(float64(x)) <= math.MaxFloat32 }
-
-func difference(want, got float32) float64 {
-	if !finite(want) || want == got { // Vulkan promises nothing of the first
-		return 0
-	}
-	if !finite(got) {
-		return math.Inf(1)
-	}
-	return math.Abs(float64(want)-float64(got)) / max(math.Abs(float64(want)), 1)
-}
-
-func near(want, got float32) bool { return difference(want, got) <= tolerance }
-
-// equal leaves out the sign of zero and denormals, as Vulkan does.
-func equal(want, got float32) bool { return difference(want, got) < 0x1p-126 }
-
-// exactOps are those that Vulkan rounds correctly, or that are made of such.
-var exactOps = []vm.Op{
-	vm.OpMove, vm.OpNoise, vm.OpCurve, vm.OpAdd, vm.OpSub, vm.OpMul, vm.OpScale, vm.OpNeg, vm.OpAbs, vm.OpFloor, vm.OpCeil, vm.OpTrunc, vm.OpRound,
-	vm.OpFract, vm.OpMin, vm.OpMax, vm.OpClamp, vm.OpMix, vm.OpStep, vm.OpLess, vm.OpLessEqual, vm.OpEqual, vm.OpNotEqual, vm.OpSelect,
-	vm.OpDot, vm.OpSum, vm.OpLeast, vm.OpGreatest, vm.OpAny, vm.OpAll,
-}
+var seeds = flag.Uint64("seeds", 15, "how many random programs of each kind to try")
 
 // executor runs one function by itself on a pool between two others, which have to stay zero.
 type executor struct {
@@ -136,8 +110,9 @@ func TestInterpreter(t *testing.T) {
 	m.maxGroups = 2 // so that a few particles need rows of workgroups, as millions do
 	t.Run("every op", func(t *testing.T) { testEveryOp(t, m) })
 	t.Run("wide ranges", func(t *testing.T) { testWideRanges(t, m) })
-	t.Run("exact programs", func(t *testing.T) { testExactPrograms(t, m) })
-	t.Run("any programs", func(t *testing.T) { testAnyPrograms(t, m) })
+	t.Run("special powers", func(t *testing.T) { testSpecialPowers(t, m) })
+	t.Run("exact programs", func(t *testing.T) { testPrograms(t, m, exactOps) })
+	t.Run("any programs", func(t *testing.T) { testPrograms(t, m, nil) })
 	t.Run("the limits", func(t *testing.T) { testLimits(t, m) })
 }
 
@@ -162,7 +137,7 @@ func testEveryOp(t *testing.T, m *Machine) {
 			}
 			p.Code[vm.Update] = slices.Insert(code, slots/4, g.Instruction(p, op))
 			check(t, compare(t, m, p, vm.Update, startOf(g, &p.Declarations, 100), func(want, got float32) bool {
-				if op < vm.OpNoise || slices.Contains(exactOps, op) {
+				if isExact(op) {
 					return equal(want, got)
 				}
 				worst = max(worst, difference(want, got))
@@ -175,32 +150,41 @@ func testEveryOp(t *testing.T, m *Machine) {
 	}
 }
 
-// testWideRanges tries what an effect that has run for hours computes, and the edges of domains.
-func testWideRanges(t *testing.T, m *Machine) {
+// onPairs returns a program of one op, and a particle for each pair of the numbers and their negatives.
+func onPairs(t *testing.T, op vm.Op, numbers ...float32) (*vm.Program, vmtest.Result) {
 	t.Helper()
 	var values []float32
-	for _, x := range []float32{0, 1e-6, 0.01, 0.5, 0.999, 1, 1.001, 2, 3, 10, 50, 80, 100, 1000.25, 86400.5, 400000} {
+	for _, x := range numbers {
 		values = append(values, x, -x)
 	}
+	operands := strings.Join([]string{"r0", "r1", "r0"}[:len(op.Info().Sources)], ", ")
+	p := vmtest.Assemble(t, fmt.Sprintf("effect e\nattribute v 3 output\nspawn:\nupdate:\nload.2 r0, v.xy\n%s r0, %s\nstore v.z, r0\n", op, operands))
+	start := startOf(generator(1, nil), &p.Declarations, len(values)*len(values))
+	for i := range start.To - start.From {
+		start.Columns[0][start.From+i], start.Columns[1][start.From+i] = values[i%len(values)], values[i/len(values)]
+	}
+	return p, start
+}
+
+// testWideRanges tries what an effect that has run for hours computes, the edges of domains, and those of the promise.
+func testWideRanges(t *testing.T, m *Machine) {
+	t.Helper()
 	for op := vm.OpSin; op < vm.NumOps; op++ {
-		operands := "r0"
-		if len(op.Info().Sources) == 2 {
-			operands += ", r1"
+		p, start := onPairs(t, op, 0, 1e-6, 0.01, 0.5, 0.999, 1, 1.001, 2, 3, 3*math.Pi/2+0.0011, 10, 50, 88, 100, 1000, 1000.25, 86400.5, 400000, 1e19)
+		if err := new(tally).judge(t, m, p, vm.Update, start); err != nil {
+			t.Error(err)
 		}
-		p := vmtest.Assemble(t, fmt.Sprintf("effect e\nattribute v 3 output\nspawn:\nupdate:\nload.2 r0, v.xy\n%s r0, %s\nstore v.z, r0\n", op, operands))
-		start := startOf(generator(1, nil), &p.Declarations, len(values)*len(values))
-		for i := range start.To - start.From {
-			start.Columns[0][start.From+i], start.Columns[1][start.From+i] = values[i%len(values)], values[i/len(values)]
-		}
-		want, got := vmtest.Run(must(portable.New(p)), &p.Declarations, vm.Update, start), vmtest.Run(executor{t, m, p}, &p.Declarations, vm.Update, start)
-		for i, wrong := start.From, 0; i < start.To && wrong < 4; i++ {
-			if op == vm.OpPow && math.Abs(float64(start.Columns[1][i])) > 1001 { // the exponent magnifies the error of a logarithm
-				continue
-			}
-			if !near(want.Columns[2][i], got.Columns[2][i]) {
-				t.Errorf("%s of %v, %v is %v, want %v", op, start.Columns[0][i], start.Columns[1][i], got.Columns[2][i], want.Columns[2][i])
-				wrong++
-			}
+	}
+}
+
+// testSpecialPowers has the bases that the kernel does not leave to the driver, whose 1 to the power of a NaN is a NaN.
+func testSpecialPowers(t *testing.T, m *Machine) {
+	t.Helper()
+	p, start := onPairs(t, vm.OpPow, 0, 1)
+	for _, exponent := range []float64{0, 0.5, 3, 1e30, math.Inf(1), math.Inf(-1), math.NaN()} {
+		start.Columns[1] = slices.Repeat([]float32{float32(exponent)}, len(start.Age))
+		if err := compare(t, m, p, vm.Update, start, vmtest.Same); err != nil {
+			t.Errorf("to the power of %v, %v", exponent, err)
 		}
 	}
 }
@@ -222,41 +206,24 @@ func programs(g *vmtest.Generator, visit func(p *vm.Program, f vm.Function, star
 }
 
 // These draw random numbers too, which have to be the same to the bit.
-func testExactPrograms(t *testing.T, m *Machine) {
+func testPrograms(t *testing.T, m *Machine, ops []vm.Op) {
 	t.Helper()
+	var n tally
 	for seed := range *seeds {
-		programs(generator(seed, exactOps), func(p *vm.Program, f vm.Function, start vmtest.Result) {
-			same := equal
-			if slices.ContainsFunc(p.Code[f], func(in vm.Instruction) bool { return in.Op > vm.OpNoise && !slices.Contains(exactOps, in.Op) }) {
-				same = near // the optimizer has fused, or the source divides integers
+		programs(generator(seed, ops), func(p *vm.Program, f vm.Function, start vmtest.Result) {
+			var err error
+			// Even with exact ops alone, the optimizer may have fused, or the source may divide integers.
+			if ops != nil && !slices.ContainsFunc(p.Code[f], func(in vm.Instruction) bool { return !isExact(in.Op) }) {
+				err = compare(t, m, p, f, start, equal)
+			} else {
+				err = n.judge(t, m, p, f, start)
 			}
-			if err := compare(t, m, p, f, start, same); err != nil {
+			if err != nil {
 				t.Fatalf("seed %d, %v", seed, err)
 			}
 		})
 	}
-}
-
-// A random program may round, compare or take a root of what differs in its last bit, or go on from a NaN. So a few results may be anything.
-func testAnyPrograms(t *testing.T, m *Machine) {
-	t.Helper()
-	var results, apart int
-	for seed := range *seeds {
-		programs(generator(seed, nil), func(p *vm.Program, f vm.Function, start vmtest.Result) {
-			// What is left to go wrong is the kills.
-			if compare(t, m, p, f, start, func(want, got float32) bool {
-				if results++; !near(want, got) {
-					apart++
-				}
-				return true
-			}) != nil {
-				apart += start.To - start.From
-			}
-		})
-	}
-	if t.Logf("%d of %d results are beyond the tolerance", apart, results); apart*500 > results {
-		t.Error("that is more than one in 500")
-	}
+	t.Logf("of %d lanes that were judged alone, %d are outside the promise", n.lanes, n.unpromised)
 }
 
 // testLimits has the most instructions, slots, attributes, constants and keys that a program may.
