@@ -20,7 +20,7 @@ func checkCommand() *cobra.Command {
 		Short: "Compile every compute entry point, and run nothing",
 		Long: "Compile every compute entry point of each file, and print a line for each. A bad file does not\n" +
 			"stop the rest. The exit status is 1 if anything could not be compiled.",
-		Example: "  weft check shaders/*.spv",
+		Example: "  weft check shaders/*.spv\n  weft check matmul.spv --spec TILE=16",
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) == 0 {
 				return errors.New("name at least one .go, .spv or .comp file")
@@ -33,6 +33,7 @@ func checkCommand() *cobra.Command {
 		}),
 	}
 	c.register(cmd)
+	c.registerSpec(cmd)
 	return cmd
 }
 

@@ -45,7 +45,7 @@ func explainCommand() *cobra.Command {
 	flags := cmd.Flags()
 	flags.SortFlags = false
 	flags.StringVar(&e.Entry, "entry", "", "the entry point's `NAME`, if there are several")
-	flags.Func("spec", "set a specialization constant, as `ID=VALUE` or NAME=VALUE", e.addSpec)
+	e.registerSpec(cmd)
 	flags.Func("math", "use `exact|fast` floating-point math (default exact)", e.setMath)
 	flags.BoolVar(&e.CheckBounds, "check-bounds", false, "compile a shader as weft run --check-bounds does")
 	flags.Func("arch", "compile for `amd64|arm64` (default this machine's)", choiceInto(&e.arch, "amd64", "arm64"))

@@ -63,6 +63,10 @@ func (f *compileFlags) register(cmd *cobra.Command) {
 	cmd.Flags().Func("math", "use `exact|fast` floating-point math (default exact)", f.setMath)
 }
 
+func (f *compileFlags) registerSpec(cmd *cobra.Command) {
+	cmd.Flags().Func("spec", "set a specialization constant, as `ID=VALUE` or NAME=VALUE", f.addSpec)
+}
+
 func (f *jobFlags) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.SortFlags = false
@@ -79,7 +83,7 @@ func (f *jobFlags) register(cmd *cobra.Command) {
 	flags.Func("save", "after the run, write a buffer or an image, as `B=FILE` (raw, .npy or .png)", f.addSave)
 	flags.Func("push", "take the push constants from the raw bytes of `FILE`", f.setPush)
 	flags.Func("set", "set a push constant or a uniform, as `NAME=VALUE`; commas part the numbers of a vector", f.addUniform)
-	flags.Func("spec", "set a specialization constant, as `ID=VALUE` or NAME=VALUE", f.addSpec)
+	f.registerSpec(cmd)
 	f.compileFlags.register(cmd)
 	flags.BoolVar(&f.CheckBounds, "check-bounds", false, "fail if a shader accesses anything out of bounds, as a Go kernel always does")
 	flags.Func("threads", "use at most `N` threads (default one for each core)", countInto(&f.launch.Threads, 0))
@@ -225,7 +229,7 @@ func (f *jobFlags) addUniform(text string) error {
 	return nil
 }
 
-func (f *jobFlags) addSpec(text string) error {
+func (f *compileFlags) addSpec(text string) error {
 	key, scalar, err := assignment(text, "ID=VALUE or NAME=VALUE")
 	if err != nil {
 		return err

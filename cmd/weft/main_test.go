@@ -200,6 +200,32 @@ func TestCheck(t *testing.T) {
 	}
 }
 
+func TestCheckWithSpecialization(t *testing.T) {
+	inScratch(t)
+	write(t, "tile.spv", spirvtest.Assemble(t, `OpCapability Shader
+		OpMemoryModel Logical GLSL450
+		OpEntryPoint GLCompute %main "main"
+		OpExecutionMode %main LocalSize 1 1 1
+		OpName %size "SIZE" OpDecorate %size SpecId 3
+		%void = OpTypeVoid %function = OpTypeFunction %void %uint = OpTypeInt 32 0
+		%size = OpSpecConstant %uint 0 %array = OpTypeArray %uint %size %zeros = OpConstantNull %array
+		%pointer = OpTypePointer Workgroup %array %tile = OpVariable %pointer Workgroup
+		%main = OpFunction %void None %function %1 = OpLabel OpStore %tile %zeros OpReturn OpFunctionEnd`))
+	fail(t, "check tile.spv", exitFailed, "length")
+	for _, spec := range []string{"3=4", "SIZE=0x10"} {
+		if got := succeed(t, "check tile.spv --spec "+spec); got != "tile.spv: main: ok\n" {
+			t.Errorf("with %s: got %q", spec, got)
+		}
+	}
+	succeed(t, "explain tile.spv --spec SIZE=4")
+	for _, verb := range []string{"check", "explain", "run --size 1"} {
+		fail(t, verb+" tile.spv --spec SIZE", exitUsage, "ID=VALUE or NAME=VALUE")
+		fail(t, verb+" tile.spv --spec 4=1", exitFailed, "no specialization constant has the ID 4: the module has 3 (SIZE)")
+		fail(t, verb+" tile.spv --spec 3=-1", exitFailed, "specialization constant 3 (SIZE): ")
+		fail(t, verb+" tile.spv --spec 3=1 --spec SIZE=2", exitFailed, "given twice")
+	}
+}
+
 func TestCheckGoesThroughEveryEntryPoint(t *testing.T) {
 	inScratch(t)
 	write(t, "three.spv", spirvtest.Assemble(t, `OpCapability Shader

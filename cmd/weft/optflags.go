@@ -101,7 +101,7 @@ func (f *optFlags) addGoal(goal weft.Goal) {
 
 func specInto(values *[]weft.SpecValue) func(string) error {
 	return func(text string) error {
-		var parsed jobFlags
+		var parsed compileFlags
 		err := parsed.addSpec(text)
 		*values = append(*values, parsed.Spec...)
 		return err
