@@ -216,7 +216,7 @@ func TestBadOptions(t *testing.T) {
 		"1e+39 is not a value of type float32":                                                       {weft.Spec(2, 1e39)},
 		"workgroup":                                                                                  {weft.Spec(0, 0)},
 		"length":                                                                                     {weft.Spec(1, 0)},
-		"SpecValue is empty: make it with SpecID or SpecName":                                        {{}},
+		"SpecValue is empty: make it with Spec":                                                      {{}},
 	} {
 		_, err := m.Compile(weft.Options{Spec: spec})
 		wantError(t, err, want)

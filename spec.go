@@ -83,7 +83,7 @@ func (m *Module) specBits(values []SpecValue) (map[uint32]uint64, error) {
 
 func (v SpecValue) find(constants []SpecConstant) (found *SpecConstant, err error) {
 	if v.value.kind == KindOpaque {
-		return nil, errors.New("a SpecValue is empty: make it with SpecID or SpecName")
+		return nil, errors.New("a SpecValue is empty: make it with Spec")
 	}
 	for i := range constants {
 		switch c := &constants[i]; {
