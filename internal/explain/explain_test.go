@@ -112,6 +112,32 @@ func TestEachLineHasItsFindings(t *testing.T) {
 	}
 }
 
+func TestDivisions(t *testing.T) {
+	in := compileGLSL(t, `#version 450
+layout(local_size_x = 64) in;
+layout(binding = 0) buffer A { uint a[]; };
+layout(push_constant) uniform P { uint n, m; };
+void main() {
+	uint i = gl_GlobalInvocationID.x, x = a[i];
+	x ^= a[i / n];
+	x ^= a[i % m];
+	x ^= n / m;
+	x ^= x / n;
+	x ^= n % x;
+	x ^= x / 7;
+	a[i] = x;
+}`, "-g")
+	for _, arch := range []string{"amd64", "arm64"} {
+		r := explain(t, in, arch)
+		wantText(t, r.Lines(), "i / n", "- neighbours are taken to have one quotient", "i % m", "- neighbours are taken to have one quotient",
+			"n / m", "- the division is one scalar", "x / n", "! integer division by a uniform value", "n % x", "! integer division by a varying value")
+		wantText(t, r.Summary(), "scalar division", "k.comp:7, 8, 9")
+		if l := r.line(place{r.sources.files[0], 12}); len(l.findings) > 0 {
+			t.Errorf("%s: a division by a constant has the findings %v", arch, l.findings)
+		}
+	}
+}
+
 func TestSummaryLeadsWithInnerLoops(t *testing.T) {
 	wantText(t, explain(t, compileGLSL(t, everyKind, "-g"), "amd64").Summary(),
 		"main in k.spv, for AVX2 with exact math",

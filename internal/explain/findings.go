@@ -26,6 +26,7 @@ const (
 	permuted
 	transposed
 	combined
+	scalarDivision
 	barrier
 	divergentBranch
 	division
@@ -39,7 +40,7 @@ const (
 )
 
 var kindNames = [numKinds]string{
-	"uniform branch", "scalar access", "contiguous", "table lookup", "transposed", "combined atomic", "barrier",
+	"uniform branch", "scalar access", "contiguous", "table lookup", "transposed", "combined atomic", "scalar division", "barrier",
 	"divergent branch", "division", "spills", "gathered", "divergent loop", "lane by lane",
 }
 
@@ -154,9 +155,23 @@ func (d finder) instruction(v ir.Value) {
 			d.access(v, note)
 		}
 	case ir.OpUDiv, ir.OpSDiv, ir.OpURem, ir.OpSRem, ir.OpSMod:
-		if shapes.Of(v).Kind == shape.Varying && d.f.ConstOf(d.f.Arg(v, 1)) == 0 {
-			d.add(v, division, "integer division by a variable has no vector instruction, and takes many")
+		if d.f.ConstOf(d.f.Arg(v, 1)) == 0 {
+			d.division(v)
 		}
+	}
+}
+
+// division reports on one by a variable.
+func (d finder) division(v ir.Value) {
+	switch shapes := d.choices.Shapes; {
+	case shapes.Guessed[v]:
+		d.add(v, scalarDivision, "neighbours are taken to have one quotient, and a chunk that crosses a multiple of the divisor goes to the edge version")
+	case shapes.Of(v).Kind != shape.Varying:
+		d.add(v, scalarDivision, "the division is one scalar instruction for many lanes")
+	case shapes.At(d.f.Arg(v, 1), d.f.BlockOf(v)).Kind == shape.Uniform:
+		d.add(v, division, "integer division by a uniform value is a multiplication and shifts, with a factor that takes a scalar division to find")
+	default:
+		d.add(v, division, "integer division by a varying value has no vector instruction, and takes many")
 	}
 }
 
