@@ -29,7 +29,11 @@ func main() {
 	keepHeapFloor()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second Ctrl-C ends the process at once
-	os.Exit(execute(ctx, os.Args[1:], os.Stdout, os.Stderr))
+	args := os.Args[1:]
+	if runtime.GOOS == "windows" {
+		args = expandWildcards(args)
+	}
+	os.Exit(execute(ctx, args, os.Stdout, os.Stderr))
 }
 
 func rootCommand() *cobra.Command {

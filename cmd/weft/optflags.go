@@ -17,6 +17,7 @@ import (
 	"github.com/weft/weft"
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/opt"
+	"github.com/weft/weft/internal/outfile"
 	"github.com/weft/weft/internal/shaderfile"
 )
 
@@ -224,10 +225,10 @@ func (f *optFlags) checkFiles() error {
 	inputOf := make(map[string]string, len(f.inputs))
 	for _, input := range f.inputs {
 		output := f.outputOf(input)
-		if other, taken := inputOf[output]; taken {
+		if other, taken := inputOf[outfile.Key(output)]; taken {
 			return fmt.Errorf("%s and %s would both be written to %s", other, input, output)
 		}
-		inputOf[output] = input
+		inputOf[outfile.Key(output)] = input
 	}
 	return nil
 }

@@ -46,7 +46,22 @@ func FromFile(ctx context.Context, name string) (*Source, error) {
 	if _, err := os.Stat(name); err != nil {
 		return nil, err
 	}
-	return fromDisk(ctx, filepath.Dir(name), filepath.Base(name))
+	return fromDisk(ctx, filepath.Dir(name), listedName(name))
+}
+
+// listedName returns the name of a file that exists as its directory lists it. Windows and macOS find a file in any case.
+func listedName(file string) string {
+	name := filepath.Base(file)
+	entries, _ := os.ReadDir(filepath.Dir(file)) // reading the package will report a failure
+	listed := name
+	for _, entry := range entries {
+		if entry.Name() == name {
+			return name
+		} else if strings.EqualFold(entry.Name(), name) {
+			listed = entry.Name()
+		}
+	}
+	return listed
 }
 
 func fromDisk(ctx context.Context, dir, only string) (*Source, error) {

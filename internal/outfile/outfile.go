@@ -15,6 +15,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 )
 
@@ -36,12 +37,21 @@ func Plan(paths ...string) (*Set, error) {
 		if err != nil {
 			return nil, failure(path, err)
 		}
-		if earlier, taken := byReal[t.real]; taken && t.real != "" {
+		if earlier, taken := byReal[Key(t.real)]; taken && t.real != "" {
 			return nil, failure(path, fmt.Errorf("another output, %s, is the same file", earlier))
 		}
-		set.targets, byReal[t.real] = append(set.targets, t), path
+		set.targets, byReal[Key(t.real)] = append(set.targets, t), path
 	}
 	return set, nil
+}
+
+// Key is equal for paths that differ only in what the system's usual file system ignores: on
+// Windows and macOS, the case of letters.
+func Key(path string) string {
+	if runtime.GOOS == "windows" || runtime.GOOS == "darwin" {
+		return strings.ToUpper(path)
+	}
+	return path
 }
 
 // Dir is a directory that many files are written to, and whose links are followed only once.
@@ -105,14 +115,11 @@ func follow(path string) (string, error) {
 		if name == "" {
 			return "", errors.New("it is no file name")
 		}
-		if !filepath.IsAbs(dir) {
-			here, err := os.Getwd()
-			if err != nil {
-				return "", err
-			}
-			dir = here + string(filepath.Separator) + dir
+		dir, err := absolute(dir)
+		if err != nil {
+			return "", err
 		}
-		dir, err := filepath.EvalSymlinks(dir)
+		dir, err = filepath.EvalSymlinks(dir)
 		if err != nil || dir == "/dev/fd" || strings.HasPrefix(dir, "/proc/") {
 			return "", err
 		}
@@ -128,6 +135,18 @@ func follow(path string) (string, error) {
 		}
 	}
 	return "", errors.New("too many symbolic links")
+}
+
+// absolute resolves a directory against the working one, as the system would.
+func absolute(dir string) (string, error) {
+	switch {
+	case runtime.GOOS == "windows": // which has paths such as \a and C:a, and drops ".." before it looks for links
+		return filepath.Abs(dir)
+	case filepath.IsAbs(dir):
+		return dir, nil
+	}
+	here, err := os.Getwd()
+	return here + string(filepath.Separator) + dir, err
 }
 
 // Write gives the files their contents, in the order of the plan's paths.
