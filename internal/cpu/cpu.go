@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/weft/weft/internal/cpu/emit"
 	"github.com/weft/weft/internal/cpu/execmem"
 	"github.com/weft/weft/internal/cpu/frame"
 	"github.com/weft/weft/internal/cpu/lower"
@@ -202,11 +203,11 @@ func (c *compiler) encode(code []byte, kernel *vectorize.Kernel, g frame.Geometr
 	if err != nil {
 		return nil, frame.Frames{}, err
 	}
-	frames, fits := kernel.Layout.PlaceFrames(g, allocation.SlotBytes)
+	frames, fits := kernel.Layout.PlaceFrames(g, allocation.SlotBytes, emit.SavedBytes(registers))
 	if !fits {
 		return nil, frames, kernel.Func.Errorf(0, "the variables of one workgroup take more than %d bytes", frame.MaxWorkerBytes)
 	}
-	encoded, err := c.Target.Encode(f, allocation.Places, frames)
+	encoded, err := c.Target.Encode(emit.Function{Func: f, Places: allocation.Places, Registers: registers, Frames: frames})
 	if err != nil {
 		return nil, frames, kernel.Func.Errorf(0, "%v", err)
 	}

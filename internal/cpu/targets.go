@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"runtime"
 
+	"github.com/weft/weft/internal/cpu/emit"
 	"github.com/weft/weft/internal/cpu/frame"
 	"github.com/weft/weft/internal/cpu/mir"
 	"github.com/weft/weft/internal/cpu/regalloc"
@@ -18,9 +19,9 @@ type Target interface {
 	fmt.Stringer
 	vectorize.Target
 	// Prepare fits a vectorized function to the target's registers, and returns
-	// those that it may use. This is where vectors are split, or masks could be given a class.
-	Prepare(f *mir.Func) [mir.NumClasses]regalloc.Registers
-	Encode(f *mir.Func, places []regalloc.Place, frames frame.Frames) ([]byte, error)
+	// those that it may use. This is where vectors are split or paired, and masks get [mir.Mask].
+	Prepare(f *mir.Func) regalloc.File
+	Encode(emit.Function) ([]byte, error)
 }
 
 // native is a target of the architecture that this program was built for.

@@ -48,7 +48,7 @@ func view[T any](w *worker, offset int32, n int) []T {
 func (p *program) newWorker() *worker {
 	var size int32
 	for _, v := range p.versions {
-		size = max(size, v.frames.End())
+		size = max(size, v.frames.WorkerBytes())
 	}
 	memory := make([]byte, size+frame.Alignment)
 	w := &worker{program: p, memory: memory[-uintptr(unsafe.Pointer(&memory[0]))%frame.Alignment:]}

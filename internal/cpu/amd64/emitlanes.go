@@ -26,7 +26,7 @@ func (e *emitter) eachLane(v mir.Value, at x86.Mem, mask mir.Value, vectors []mi
 	in := e.f.Inst(v)
 	action := mir.LaneAction(in.Aux)
 	at.Index, at.Scale = x86.RDX, uint8(cmp.Or(action.Narrow(), 4))
-	lane := laneWriter{e, at, action.Plain(), action.Narrow(), action&mir.Locked != 0, in.Class == mir.Vector, x86.S32}
+	lane := laneWriter{e, at, action.Plain(), action.Narrow(), action&mir.Locked != 0, in.Class != mir.NoResult, x86.S32}
 	if action&mir.OnPairs != 0 {
 		lane.size = x86.S64
 	}
@@ -64,7 +64,7 @@ func (w laneWriter) gatherNarrow(dst x86.Reg, mask mir.Value, indices x86.Reg, u
 		w.VecStore(x86.Vmovups, x86.S256, kept, on)
 		w.Vec2(x86.Vmovmskps, x86.S256, x86.RCX, x86.R(on))
 		w.OpImm(x86.Cmp, x86.S32, rcx, allLanes)
-		w.unless(x86.NotEqual, func() {}, func(back x86.Label) {
+		w.writer.Unless(x86.NotEqual, func() {}, func(x86.Label) {
 			w.Op(x86.Test, x86.S32, rcx, rcx)
 			w.Jcc(x86.Equal, done)
 			w.Op(x86.Tzcnt, x86.S32, rcx, rcx)
@@ -73,7 +73,6 @@ func (w laneWriter) gatherNarrow(dst x86.Reg, mask mir.Value, indices x86.Reg, u
 			w.Vec(x86.Vpand, x86.S256, dst, dst, kept)
 			w.Vec(x86.Vpxor, x86.S256, dst, dst, x86.R(spareVec))
 			w.VecStore(x86.Vmovups, x86.S256, x86.M(stored), dst)
-			w.Jmp(back)
 		})
 	}
 	w.zero(spareVec)

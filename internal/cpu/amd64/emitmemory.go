@@ -95,11 +95,10 @@ func (e *emitter) storePiece(at x86.Operand, from x86.Reg, p piece) {
 func (e *emitter) storeMasked(at x86.Operand, mask, value x86.Reg) {
 	e.Vec2(x86.Vmovmskps, x86.S256, x86.RAX, x86.R(mask))
 	e.OpImm(x86.Cmp, x86.S32, rax, allLanes)
-	e.unless(x86.NotEqual, func() { e.VecStore(x86.Vmovups, x86.S256, at, value) }, func(back x86.Label) {
+	e.writer.Unless(x86.NotEqual, func() { e.VecStore(x86.Vmovups, x86.S256, at, value) }, func(back x86.Label) {
 		e.Op(x86.Test, x86.S32, rax, rax)
 		e.Jcc(x86.Equal, back)
 		e.MaskStore(x86.Vmaskmovps, x86.S256, at.Mem, mask, value)
-		e.Jmp(back)
 	})
 }
 
@@ -120,15 +119,12 @@ func (e *emitter) gather(dst x86.Reg, at x86.Mem, mask mir.Value, indices x86.Re
 	e.Vec(x86.Vpcmpeqd, x86.S256, dst, dst, x86.R(indices))
 	e.Vec2(x86.Vmovmskps, x86.S256, x86.RAX, x86.R(dst))
 	e.OpImm(x86.Cmp, x86.S32, rax, allLanes)
-	e.unless(x86.NotEqual, func() {
+	e.writer.Unless(x86.NotEqual, func() {
 		e.VecStore(x86.Vmovd, x86.S128, rax, indices)
 		e.Op(x86.Movsxd, x86.S64, rax, rax)
 		at.Index = x86.RAX
 		e.Vec(x86.Vmaskmovps, x86.S256, dst, e.inVector(mask), x86.M(at))
-	}, func(back x86.Label) {
-		general()
-		e.Jmp(back)
-	})
+	}, func(x86.Label) { general() })
 }
 
 func (e *emitter) clear(base x86.Reg, offset, bytes int32) {

@@ -22,11 +22,11 @@ func (e *emitter) operand(v mir.Value) x86.Operand {
 	if v == e.folded {
 		return x86.At(e.reg(e.f.Args(v)[0]), e.f.Inst(v).Imm)
 	}
-	switch place := e.places[v]; place.Where {
+	switch place := e.f.Places[v]; place.Where {
 	case regalloc.InReg:
 		return x86.R(x86.Reg(place.Reg))
 	case regalloc.InSlot:
-		return x86.At(frameReg, e.frames.Slots+place.Offset)
+		return x86.At(frameReg, e.f.Frames.Slots+place.Offset)
 	}
 	switch in := e.f.Inst(v); in.Op {
 	case mir.Context:
@@ -38,16 +38,6 @@ func (e *emitter) operand(v mir.Value) x86.Operand {
 	default:
 		return inContext(in.Imm)
 	}
-}
-
-// constant returns the place of a vector in the pool that follows the code.
-func (e *emitter) constant(words mir.Words) x86.Operand {
-	at, found := e.placeOf[words]
-	if !found {
-		at = int32(len(e.constants))
-		e.placeOf[words], e.constants = at, append(e.constants, words)
-	}
-	return x86.M(x86.Mem{Label: e.pool, Disp: at * mir.VectorBytes})
 }
 
 // reg returns the register of a value that is in one.
@@ -106,8 +96,8 @@ var conditions = [...]x86.Cond{
 	mir.PointerLe: x86.BelowEqual, mir.PointerGt: x86.Above,
 }
 
-// compare sets the flags from the first two arguments of v, and returns its condition.
-func (e *emitter) compare(v mir.Value) x86.Cond {
+// Test sets the flags from the first two arguments of v, and returns its condition.
+func (e *emitter) Test(v mir.Value) x86.Cond {
 	args, cond, size := e.f.Args(v), e.f.Inst(v).Cond, x86.S32
 	if cond >= mir.PointerLe {
 		size = x86.S64
@@ -150,11 +140,11 @@ func (e *emitter) scalar(v mir.Value, in mir.Inst, args []mir.Value) {
 	case mir.UDiv, mir.SDiv:
 		e.divide(dst, a, b, in.Op == mir.SDiv)
 	case mir.Test:
-		e.Set(e.compare(v), rax)
+		e.Set(e.Test(v), rax)
 		e.Op(x86.Movzx8, x86.S32, x86.R(dst), rax)
 		e.Op1(x86.Neg, x86.S32, x86.R(dst))
 	case mir.Choose:
-		cond, yes, no := e.compare(v), args[2], args[3]
+		cond, yes, no := e.Test(v), args[2], args[3]
 		if e.isIn(yes, dst) {
 			cond, yes, no = cond.Not(), no, yes
 		}

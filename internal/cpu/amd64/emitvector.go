@@ -1,6 +1,6 @@
 package amd64
 
-// The vector instructions, and the choice among all kinds.
+// The vector instructions.
 
 import (
 	"github.com/weft/weft/internal/cpu/amd64/x86"
@@ -9,33 +9,6 @@ import (
 )
 
 const allLanes = 1<<mir.Lanes - 1
-
-func (e *emitter) instruction(v mir.Value) {
-	in, args := e.f.Inst(v), e.f.Args(v)
-	switch {
-	case in.Op == mir.Move && in.Class == mir.Scalar:
-		e.moveScalar(v, args[0])
-	case in.Op == mir.Move:
-		e.moveVector(e.operand(v), args[0])
-	case in.Op >= mir.Add && in.Op <= mir.Index:
-		e.scalar(v, in, args)
-	case in.Op >= mir.Broadcast && in.Op <= mir.VBlend, in.Op >= unary && in.Op <= fused:
-		e.vector(e.reg(v), in, args)
-	case in.Op == mir.Guard:
-		e.Jcc(e.compare(v).Not(), e.abandon)
-	case in.Op == mir.Poll:
-		e.poll(in.Imm)
-	case in.Op == mir.Pause:
-		e.pauseIf(e.compare(v))
-	case in.Op == mir.Barrier:
-		e.barrier()
-	case in.Op == mir.Join:
-		e.join(in.Imm, in.Aux)
-	case in.Op == mir.Fence: // x86 keeps every order that Vulkan can ask for
-	default:
-		e.access(v, in, args)
-	}
-}
 
 // constantOf returns the word in every lane of a vector, if it is a constant or a copy of one.
 func (e *emitter) constantOf(v mir.Value) (word int32, known bool) {
@@ -64,7 +37,7 @@ func (e *emitter) moveVector(dst x86.Operand, from mir.Value) {
 
 // inVector returns a register that holds v, which is the spare one if v is in memory.
 func (e *emitter) inVector(v mir.Value) x86.Reg {
-	if e.places[v].Where == regalloc.InReg {
+	if e.f.Places[v].Where == regalloc.InReg {
 		return e.reg(v)
 	}
 	e.moveVector(x86.R(spareVec), v)

@@ -30,8 +30,9 @@ func (Target) String() string { return "AVX2" }
 func (Target) VectorRegisters() int { return 1 }
 
 // Prepare has nothing to change. It lists what the allocator may use.
-func (Target) Prepare(*mir.Func) (r [mir.NumClasses]regalloc.Registers) {
-	r[mir.Scalar].Scratch, r[mir.Vector].Scratch = regalloc.Reg(x86.RAX), regalloc.Reg(spareVec)
+func (Target) Prepare(*mir.Func) (r regalloc.File) {
+	r[mir.Scalar] = regalloc.Registers{Scratch: regalloc.Reg(x86.RAX), Bytes: regalloc.ScalarBytes}
+	r[mir.Vector] = regalloc.Registers{Scratch: regalloc.Reg(spareVec), Bytes: mir.VectorBytes}
 	for _, reg := range scalarRegs {
 		r[mir.Scalar].Free = append(r[mir.Scalar].Free, regalloc.Reg(reg))
 	}

@@ -62,7 +62,7 @@ func (e *emitter) eachLane(v mir.Value, in mir.Inst, args []mir.Value) {
 			e.SkipIf(a64.IfSet(e.reg(off), w.first+w.lane), skip)
 		}
 		w.emit()
-		e.bind(skip)
+		e.Bind(skip)
 	}
 }
 
@@ -153,7 +153,7 @@ var keepsOld = [...]a64.Cond{
 // update loads, computes and stores. Nothing between may touch memory, or an exclusive store might always fail.
 func (w laneWriter) update() {
 	retry, done, stored := w.NewLabel(), w.NewLabel(), newReg
-	w.bind(retry)
+	w.Bind(retry)
 	w.either(a64.LoadExclusive, w.load, oldReg)
 	switch w.action {
 	case mir.LaneCompareExchange:
@@ -173,7 +173,7 @@ func (w laneWriter) update() {
 	if w.either(a64.StoreExclusive, w.store, stored); w.locked {
 		w.SkipIf(a64.IfZero(a64.W, statusReg).Not(), retry)
 	}
-	w.bind(done)
+	w.Bind(done)
 }
 
 func (w laneWriter) addFloats() {

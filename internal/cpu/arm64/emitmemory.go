@@ -124,13 +124,13 @@ func (e *emitter) masked(op a64.Access, reg a64.VReg, in mir.Inst, args []mir.Va
 	pointer, off, lanes := e.reg(args[0]), e.reg(args[1]), int32(1<<halfLanes-1)<<in.Aux
 	base, offset := e.reach(op, pointer, in.Imm)
 	whole, known := func() { e.Access(op, uint8(reg), base, offset) }, e.near
-	e.unless(a64.IfZero(a64.W, off).Not(), whole, func(back a64.Label) {
+	e.writer.Unless(a64.IfZero(a64.W, off).Not(), whole, func(back a64.Label) {
 		some := e.NewLabel()
 		e.OpImm(a64.Ands, a64.W, a64.Zero, off, lanes)
 		e.SkipIf(a64.If(a64.NotEqual), some)
 		whole()
 		e.Branch(back)
-		if e.bind(some); op == a64.LoadQ {
+		if e.Bind(some); op == a64.LoadQ {
 			e.Splat(reg, 0)
 		}
 		e.Op(a64.Orn, a64.W, firstReg, a64.Zero, off)
@@ -142,7 +142,7 @@ func (e *emitter) masked(op a64.Access, reg a64.VReg, in mir.Inst, args []mir.Va
 				one = one.Load()
 			}
 			e.Structures(one, reg, e.address(pointer, in.Imm+4*int32(lane)))
-			e.bind(skip)
+			e.Bind(skip)
 		}
 	})
 	e.near = known // neither way changes it
@@ -204,7 +204,7 @@ func (e *emitter) clear(base a64.Reg, offset, bytes int32) {
 	if bytes >= step {
 		again := e.NewLabel()
 		e.MoveImm(firstReg, bytes/step)
-		e.bind(again)
+		e.Bind(again)
 		stores(step)
 		e.advance(addressReg, addressReg, step)
 		e.OpImm(a64.Subs, a64.W, firstReg, firstReg, 1)

@@ -18,12 +18,12 @@ func (e *emitter) reg(v mir.Value) a64.Reg {
 	case mir.Frame:
 		return frameReg
 	}
-	return a64.Reg(e.places[v].Reg)
+	return a64.Reg(e.f.Places[v].Reg)
 }
 
 // inRegister returns a register that holds v, loading it into spare if it must. It leaves the flags alone.
 func (e *emitter) inRegister(v mir.Value, spare a64.Reg) a64.Reg {
-	switch in, place := e.f.Inst(v), e.places[v]; {
+	switch in, place := e.f.Inst(v), e.f.Places[v]; {
 	case place.Where == regalloc.InReg || in.Op.IsPinned():
 		return e.reg(v)
 	case place.Where == regalloc.InSlot:
@@ -91,8 +91,8 @@ func (e *emitter) compare(v mir.Value) a64.Cond {
 	return conditions[cond]
 }
 
-// test is compare for a branch, which can look for zero by itself.
-func (e *emitter) test(v mir.Value) a64.Test {
+// Test is compare for a branch, which can look for zero by itself.
+func (e *emitter) Test(v mir.Value) a64.Test {
 	args, cond := e.f.Args(v), e.f.Inst(v).Cond
 	if c, known := e.f.ConstOf(args[1]); known && c == 0 {
 		switch conditions[cond] {
@@ -106,7 +106,7 @@ func (e *emitter) test(v mir.Value) a64.Test {
 }
 
 func (e *emitter) moveScalar(v, from mir.Value) {
-	if place := e.places[v]; place.Where == regalloc.InSlot {
+	if place := e.f.Places[v]; place.Where == regalloc.InSlot {
 		e.loadOrStore(a64.StoreX, e.orZero(from, firstReg), slotsReg, place.Offset)
 	} else if reg := e.inRegister(from, e.reg(v)); reg != e.reg(v) {
 		e.Move(e.reg(v), reg)

@@ -9,15 +9,15 @@ import (
 )
 
 // vreg returns the register of a vector that is in one.
-func (e *emitter) vreg(v mir.Value) a64.VReg { return a64.VReg(e.places[v].Reg) }
+func (e *emitter) vreg(v mir.Value) a64.VReg { return a64.VReg(e.f.Places[v].Reg) }
 
 func (e *emitter) isIn(v mir.Value, reg a64.VReg) bool {
-	return e.places[v].Where == regalloc.InReg && e.vreg(v) == reg
+	return e.f.Places[v].Where == regalloc.InReg && e.vreg(v) == reg
 }
 
 // inVector returns a register that holds v, loading it into spare if it must.
 func (e *emitter) inVector(v mir.Value, spare a64.VReg) a64.VReg {
-	switch place := e.places[v]; place.Where {
+	switch place := e.f.Places[v]; place.Where {
 	case regalloc.InReg:
 		return e.vreg(v)
 	case regalloc.InSlot:
@@ -33,8 +33,8 @@ func (e *emitter) inVector(v mir.Value, spare a64.VReg) a64.VReg {
 func (e *emitter) copyVector(dst a64.VReg, from mir.Value) { e.MoveVector(dst, e.inVector(from, dst)) }
 
 func (e *emitter) moveVector(v, from mir.Value) {
-	switch place := e.places[v]; {
-	case place == e.places[from]:
+	switch place := e.f.Places[v]; {
+	case place == e.f.Places[from]:
 	case place.Where == regalloc.InSlot:
 		e.loadOrStoreVector(a64.StoreQ, e.inVector(from, spareVec), slotsReg, place.Offset)
 	default:
@@ -105,7 +105,7 @@ func (e *emitter) blend(dst a64.VReg, mask, yes, no mir.Value) {
 	switch {
 	case e.isIn(mask, dst):
 		e.Binary(a64.Bsl, dst, e.inVector(yes, spareVec), e.inVector(no, spareVec))
-	case e.isIn(no, dst), !e.isIn(yes, dst) && e.places[no].Where != regalloc.InReg:
+	case e.isIn(no, dst), !e.isIn(yes, dst) && e.f.Places[no].Where != regalloc.InReg:
 		e.copyVector(dst, no)
 		e.Binary(a64.Bit, dst, e.inVector(yes, spareVec), e.vreg(mask))
 	default:

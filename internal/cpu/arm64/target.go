@@ -54,12 +54,13 @@ func (Target) String() string { return "NEON" }
 func (Target) VectorRegisters() int { return 2 }
 
 // Prepare splits the vectors of a function, and returns the registers that it may use.
-func (Target) Prepare(f *mir.Func) (r [mir.NumClasses]regalloc.Registers) {
+func (Target) Prepare(f *mir.Func) (r regalloc.File) {
 	end := spareVec
 	if split(f).usesStructures {
 		end = structureVec
 	}
-	r[mir.Scalar].Scratch, r[mir.Vector].Scratch, r[mir.Vector].Bytes = regalloc.Reg(firstReg), regalloc.Reg(spareVec), halfBytes
+	r[mir.Scalar] = regalloc.Registers{Scratch: regalloc.Reg(firstReg), Bytes: regalloc.ScalarBytes}
+	r[mir.Vector] = regalloc.Registers{Scratch: regalloc.Reg(spareVec), Bytes: halfBytes}
 	for _, reg := range scalarRegs {
 		r[mir.Scalar].Free = append(r[mir.Scalar].Free, regalloc.Reg(reg))
 	}

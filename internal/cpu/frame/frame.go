@@ -55,8 +55,6 @@ type Header struct {
 	Scratch       [5]mir.Words // for instructions that go lane by lane, and for stores that are out of bounds
 	Highs         [2]mir.Words // of an action on pairs: the values, which it replaces by its results, and the comparators
 	Zeros         [4]mir.Words // for loads that are out of bounds
-	Scalars       [32]uint64   // the registers, during a pause
-	Vectors       [32]mir.Words
 }
 
 // Report is what code leaves before it pauses for a check that failed.

@@ -18,8 +18,6 @@ const (
 	ReportVectorsAt = int32(unsafe.Offsetof(Header{}.Report) + unsafe.Offsetof(Report{}.Vectors))
 	HighsAt         = int32(unsafe.Offsetof(Header{}.Highs))
 	ZerosAt         = int32(unsafe.Offsetof(Header{}.Zeros))
-	ScalarsAt       = int32(unsafe.Offsetof(Header{}.Scalars))
-	VectorsAt       = int32(unsafe.Offsetof(Header{}.Vectors))
 )
 
 // Offsets in a frame.
@@ -115,16 +113,21 @@ type Frames struct {
 	Count int32
 	Bytes int32 // from one to the next
 	Slots int32 // where the spill slots start in each
+	// SavedBytes follow the last frame. They hold the registers during a pause.
+	SavedBytes int32
 }
 
 // End is the offset in the context after the last frame.
 func (f Frames) End() int32 { return f.First + f.Count*f.Bytes }
 
+// WorkerBytes is the size of a context that can run the version.
+func (f Frames) WorkerBytes() int32 { return f.End() + f.SavedBytes }
+
 // PlaceFrames fails if a worker would need more than [MaxWorkerBytes].
-func (l *Layout) PlaceFrames(g Geometry, slotBytes int32) (frames Frames, fits bool) {
+func (l *Layout) PlaceFrames(g Geometry, slotBytes, savedBytes int32) (frames Frames, fits bool) {
 	slots := l.PrivateAt() + int32(l.PrivateWords)*int32(g.Vectors)*mir.VectorBytes
-	frames = Frames{First: l.Frames, Count: int32(l.Chunks(g)), Bytes: align(slots + slotBytes + 1), Slots: slots}
-	return frames, int64(frames.First)+int64(frames.Count)*int64(frames.Bytes) <= MaxWorkerBytes
+	frames = Frames{First: l.Frames, Count: int32(l.Chunks(g)), Bytes: align(slots + slotBytes + 1), Slots: slots, SavedBytes: savedBytes}
+	return frames, int64(frames.First)+int64(frames.Count)*int64(frames.Bytes)+int64(savedBytes) <= MaxWorkerBytes
 }
 
 func align(n int32) int32 { return (n + Alignment - 1) &^ (Alignment - 1) }

@@ -99,6 +99,9 @@ const (
 	NoResult Class = iota
 	Scalar         // 32-bit integers and 64-bit pointers
 	Vector
+	// Mask is for a target that has registers for masks, as AVX-512 does. The vectorizer
+	// makes masks as vectors; such a target gives them this class before allocation.
+	Mask
 	NumClasses
 )
 
@@ -198,7 +201,7 @@ type OpInfo struct {
 	Commutative bool // in the first two arguments
 
 	// Flexible arguments may stay in a spill slot or in a floating value's home:
-	// any number of the scalar ones, and one of the vector ones.
+	// any number of the scalar ones, and one of the others.
 	Flexible ArgSet
 	// Reuse lists the arguments whose register is the best one for the result.
 	Reuse ArgSet

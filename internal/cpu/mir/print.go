@@ -54,6 +54,8 @@ func (f *Func) name(v Value) string {
 		return fmt.Sprintf("context[%d]", in.Imm)
 	case in.Class == Scalar:
 		return fmt.Sprintf("s%d", v)
+	case in.Class == Mask:
+		return fmt.Sprintf("m%d", v)
 	}
 	return fmt.Sprintf("v%d", v)
 }

@@ -46,7 +46,7 @@ func BenchmarkAllocate(b *testing.B) {
 		{"one vector", func() *mir.Func { return interleaved(1, 6, 90) }},
 		{"two vectors", func() *mir.Func { return interleaved(2, 10, 90) }},
 		{"four vectors", func() *mir.Func { return interleaved(4, 16, 90) }},
-		{"random", func() *mir.Func { return randomProgram(1, 20, 40, 100) }},
+		{"random", func() *mir.Func { return randomProgram(1, withoutMasks, 20, 40, 100) }},
 		{"3000 loops", func() *mir.Func { return manyLoops(3000) }},
 		{"300 blocks", func() *mir.Func { return interleaved(4, 60, 12) }},
 		{"30000 blocks", func() *mir.Func { return interleaved(4, 6000, 12) }},

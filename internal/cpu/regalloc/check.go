@@ -20,7 +20,7 @@ type cell int32
 
 const firstSlotCell = cell(mir.NumClasses) * maxRegisters
 
-// fact says that a cell holds an original value. A vector's slot is known by its first cell.
+// fact says that a cell holds an original value. A slot is known by its first cell.
 type fact struct {
 	cell  cell
 	value mir.Value
@@ -33,7 +33,7 @@ func compareFacts(x, y fact) int {
 type checker struct {
 	*original
 	f         *mir.Func
-	registers [mir.NumClasses]Registers
+	registers File
 	*Allocation
 
 	atStart [][]fact // by block, sorted; nil until the block is reached
@@ -43,16 +43,16 @@ type checker struct {
 }
 
 // check proves that f, with its places, computes what the original did.
-func (o *original) check(f *mir.Func, registers [mir.NumClasses]Registers, result *Allocation) error {
+func (o *original) check(f *mir.Func, registers File, result *Allocation) error {
 	c := checker{original: o, f: f, registers: registers, Allocation: result}
-	if len(result.Places) != f.NumValues() || result.SlotBytes < 0 || result.SlotBytes%mir.VectorBytes != 0 {
+	if len(result.Places) != f.NumValues() || result.SlotBytes < 0 || result.SlotBytes%registers[mir.Vector].Bytes != 0 {
 		return errors.New("the table of places or the size of the slots is wrong")
 	}
 	if err := c.checkShape(); err != nil {
 		return err
 	}
 	c.atStart, c.pending = make([][]fact, f.NumBlocks()), make([]bool, f.NumBlocks())
-	c.holds = make([][]mir.Value, firstSlotCell+cell(result.SlotBytes/scalarBytes))
+	c.holds = make([][]mir.Value, firstSlotCell+cell(result.SlotBytes/ScalarBytes))
 	c.atStart[f.Order[0]], c.pending[f.Order[0]] = []fact{}, true
 	// Facts are only ever lost, so a failure on the way is a failure at the fixed point.
 	for again := true; again; {
@@ -139,7 +139,7 @@ func (c *checker) meet(b mir.Block, facts []fact) {
 func (c *checker) cellOf(v mir.Value) cell {
 	p := c.Places[v]
 	if p.Where == InSlot {
-		return firstSlotCell + cell(p.Offset/scalarBytes)
+		return firstSlotCell + cell(p.Offset/ScalarBytes)
 	}
 	return cell(c.f.Class(v))*maxRegisters + cell(p.Reg)
 }
@@ -159,10 +159,9 @@ func (c *checker) read(v mir.Value) []mir.Value {
 func (c *checker) write(v mir.Value, values ...mir.Value) {
 	at := c.cellOf(v)
 	if at >= firstSlotCell {
-		cellsPerVector := cell(vectorBytes(&c.registers) / scalarBytes)
-		first := at &^ (cellsPerVector - 1)
-		for other := first; other < first+cellsPerVector; other++ {
-			if held := c.holds[other]; other != at && len(held) > 0 && (c.f.Class(v) == mir.Vector || c.f.Class(held[0]) == mir.Vector) {
+		cells := func(class mir.Class) cell { return cell(c.registers[class].Bytes / ScalarBytes) }
+		for other := at &^ (cells(mir.Vector) - 1); other < at+cells(c.f.Class(v)); other++ {
+			if held := c.holds[other]; other != at && len(held) > 0 && other+cells(c.f.Class(held[0])) > at {
 				c.holds[other] = held[:0]
 			}
 		}
@@ -172,7 +171,7 @@ func (c *checker) write(v mir.Value, values ...mir.Value) {
 }
 
 func (c *checker) clobberScratch() {
-	for _, class := range classes {
+	for _, class := range c.registers.Classes() {
 		c.holds[cell(class)*maxRegisters+cell(c.registers[class].Scratch)] = nil
 	}
 }

@@ -91,7 +91,8 @@ func TestCheckerCatchesWhatTheSimulatorDoes(t *testing.T) {
 	const limit = 500
 	caught := 0
 	for seed := range uint64(100) {
-		a := allocate(t, randomProgram(seed, 8, 5, 4), 4)
+		registers := [...]File{registersOf(4), likeAVX512(4, 3)}[seed%2]
+		a := allocateIn(t, randomProgram(seed, registers.Classes(), 8, 5, 4), registers)
 		run := func() []uint64 {
 			m := machine{f: a.Func, offered: a.registers, places: a.Places, original: len(a.before.insts), slots: make([]uint64, a.SlotBytes/8)}
 			return m.run(limit)

@@ -126,11 +126,8 @@ func (c *checker) checkPlaces(v mir.Value) error {
 }
 
 func (c *checker) checkPlace(v mir.Value, mayBeScratch bool) error {
-	p, registers, size := c.Places[v], &c.registers[c.f.Class(v)], int32(scalarBytes)
-	if c.f.Class(v) == mir.Vector {
-		size = vectorBytes(&c.registers)
-	}
-	switch {
+	p, registers := c.Places[v], &c.registers[c.f.Class(v)]
+	switch size := registers.Bytes; {
 	case c.f.Op(v).IsFloating() != (p.Where == Home):
 		return fmt.Errorf("value %d: floating values, and no others, must be at home", v)
 	case p.Where == InReg && !slices.Contains(registers.Free, p.Reg) && (!mayBeScratch || p.Reg != registers.Scratch):
@@ -159,14 +156,14 @@ func (c *checker) checkConstraints(v mir.Value) error {
 			}
 		case !inRegister && !info.Flexible.Has(i):
 			return fmt.Errorf("argument %d needs a register", i)
-		case !inRegister && was.Class == mir.Vector:
+		case !inRegister && was.Class != mir.Scalar:
 			vectorsInMemory++
 		case inRegister && info.Early && was.Class == class && c.Places[arg].Reg == c.Places[v].Reg:
 			return fmt.Errorf("the early result shares a register with argument %d", i)
 		}
 	}
 	if vectorsInMemory > 1 {
-		return errors.New("more than one vector is read from memory")
+		return errors.New("more than one vector or mask is read from memory")
 	}
 	return nil
 }

@@ -131,7 +131,7 @@ func (c *colourer) assign(id mir.Value, register colours) {
 // enter colours the phis of a block, and adds the stores at its start.
 func (c *colourer) enter(id mir.Block) {
 	b := &c.blocks[id]
-	for _, class := range classes {
+	for _, class := range c.classes {
 		c.free[class] = 1<<len(c.registers[class].Free) - 1
 	}
 	for _, h := range b.entry {

@@ -48,11 +48,11 @@ type resolver struct {
 }
 
 func (a *allocator) resolveEdges() {
-	r := resolver{allocator: a, locations: make([]location, 1+maxRegisters+a.slotBytes/scalarBytes)}
+	r := resolver{allocator: a, locations: make([]location, 1+maxRegisters+a.slotBytes/ScalarBytes)}
 	for i := range a.edges {
 		e := &a.edges[i]
 		r.moves = r.moves[:0]
-		for _, class := range classes {
+		for _, class := range a.classes {
 			r.collect(e, class)
 			r.sequence(class)
 		}
@@ -92,7 +92,7 @@ func (r *resolver) at(p Place) *location {
 	case InReg:
 		return &r.locations[1+p.Reg]
 	case InSlot:
-		return &r.locations[1+maxRegisters+p.Offset/scalarBytes]
+		return &r.locations[1+maxRegisters+p.Offset/ScalarBytes]
 	}
 	return &r.locations[0]
 }
@@ -152,8 +152,8 @@ func (r *resolver) breakCycle(first *transfer, class mir.Class) {
 // spare returns a slot that no value has.
 func (r *resolver) spare() Place {
 	if r.spareSlot.Where != InSlot {
-		r.spareSlot = Place{Where: InSlot, Offset: (r.slotBytes + mir.VectorBytes - 1) &^ (mir.VectorBytes - 1)}
-		r.slotBytes = r.spareSlot.Offset + mir.VectorBytes
+		r.spareSlot = Place{Where: InSlot, Offset: r.registers.wholeVectors(r.slotBytes)}
+		r.slotBytes = r.spareSlot.Offset + r.registers[mir.Vector].Bytes
 	}
 	return r.spareSlot
 }

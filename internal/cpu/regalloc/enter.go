@@ -30,7 +30,7 @@ func (s *spiller) pick(room *[mir.NumClasses]int32) {
 	for _, r := range s.ranking {
 		want[s.values[r.value()].class]--
 	}
-	if want[mir.Scalar] < 0 || want[mir.Vector] < 0 {
+	if slices.Min(want[:]) < 0 {
 		slices.Sort(s.ranking)
 	}
 	for _, r := range s.ranking {
@@ -42,8 +42,11 @@ func (s *spiller) pick(room *[mir.NumClasses]int32) {
 	s.ranking = s.ranking[:0]
 }
 
-func (s *spiller) allRegisters() [mir.NumClasses]int32 {
-	return [...]int32{0, int32(len(s.registers[mir.Scalar].Free)), int32(len(s.registers[mir.Vector].Free))}
+func (s *spiller) allRegisters() (counts [mir.NumClasses]int32) {
+	for _, class := range s.classes {
+		counts[class] = int32(len(s.registers[class].Free))
+	}
+	return counts
 }
 
 // hottest returns the frequency of the forward edges into b that get their way.
@@ -243,9 +246,12 @@ func (s *spiller) couple(index int32) {
 // leave records the registers at the end of the block, and couples its back edges.
 // Those need no stores: what a header lacks in registers has been in its slot since before the loop.
 func (s *spiller) leave() {
-	b := s.block
-	b.exit = s.heldLists.take(len(s.residents[mir.Scalar]) + len(s.residents[mir.Vector]))[:0]
-	for _, class := range classes {
+	b, count := s.block, 0
+	for _, class := range s.classes {
+		count += len(s.residents[class])
+	}
+	b.exit = s.heldLists.take(count)[:0]
+	for _, class := range s.classes {
 		for _, r := range s.residents[class] {
 			b.exit = append(b.exit, held{value: r.value, name: r.name, clean: r.clean})
 			s.values[r.value].seat = 0

@@ -165,7 +165,7 @@ func (w *liveness) scan(b *block) moment {
 		peak[result.class] = max(peak[result.class], count[result.class]+1)
 		if isBarrier(w.f.Op(id)) {
 			// No register survives it, so there is no room for anything from outside.
-			barrier, peak = momentAt(result.def, false), [...]int32{0, far, far}
+			barrier, peak = momentAt(result.def, false), [...]int32{mir.Scalar: far, mir.Vector: far, mir.Mask: far}
 		}
 		for j, arg := range w.f.Args(id) {
 			v, flexible := &w.values[arg], info.Flexible.Has(j)
@@ -189,7 +189,7 @@ func (w *liveness) scan(b *block) moment {
 		}
 	}
 	if b.loop != 0 && b.Cold == w.blocks[l.header].Cold {
-		for _, class := range classes {
+		for _, class := range w.classes {
 			l.peak[class] = max(l.peak[class], peak[class])
 		}
 	}
@@ -270,7 +270,7 @@ func (a *allocator) addToParent(l *loop) {
 			need[v.class]++
 		}
 	}
-	for _, class := range classes {
+	for _, class := range a.classes {
 		parent.peak[class] = max(parent.peak[class], need[class])
 	}
 }

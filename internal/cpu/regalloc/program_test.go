@@ -15,6 +15,12 @@ const (
 	vwide   // four vectors, of which the last is flexible, and an early result
 	swide   // the same for scalars
 	vatomic // stays although nothing may use its result
+
+	// And those of one with registers for masks.
+
+	compare    // under a mask, two vectors
+	maskAnd    // two masks
+	maskedMove // mask, yes, no
 )
 
 var testOps = func() []mir.OpInfo {
@@ -24,6 +30,9 @@ var testOps = func() []mir.OpInfo {
 		mir.OpInfo{Name: "vwide", Flexible: 0b1000, Early: true},
 		mir.OpInfo{Name: "swide", Flexible: 0b1000, Early: true},
 		mir.OpInfo{Name: "vatomic", Effect: mir.Writing, Early: true},
+		mir.OpInfo{Name: "compare", Flexible: 0b100},
+		mir.OpInfo{Name: "maskand", Flexible: 0b11, Reuse: 0b11},
+		mir.OpInfo{Name: "maskedmove", Flexible: 0b011, Reuse: 0b100},
 	)
 	for op, sets := range map[mir.Op][2]mir.ArgSet{
 		mir.Add: {0b11, 0b11}, mir.Sub: {0b10, 0b01}, mir.Choose: {0b1110, 0b1000},
@@ -34,15 +43,23 @@ var testOps = func() []mir.OpInfo {
 	return ops
 }()
 
-// registersOf offers n registers of each class, whose numbers are not their indices.
-func registersOf(n int) (registers [mir.NumClasses]Registers) {
-	for _, class := range classes {
-		registers[class].Scratch = Reg(class)
-		for i := range n {
-			registers[class].Free = append(registers[class].Free, Reg(20-i))
-		}
+// offer returns n registers, whose numbers are not their indices.
+func offer(n int, scratch Reg, bytes int32) Registers {
+	r := Registers{Scratch: scratch, Bytes: bytes}
+	for i := range n {
+		r.Free = append(r.Free, Reg(40-i))
 	}
-	return registers
+	return r
+}
+
+// registersOf offers n scalars and n vectors.
+func registersOf(n int) File {
+	return File{mir.Scalar: offer(n, 1, ScalarBytes), mir.Vector: offer(n, 2, mir.VectorBytes)}
+}
+
+// likeAVX512 offers vectors of 64 bytes, and masks.
+func likeAVX512(vectors, masks int) File {
+	return File{mir.Scalar: offer(9, 1, ScalarBytes), mir.Vector: offer(vectors, 2, 64), mir.Mask: offer(masks, 3, 8)}
 }
 
 // program builds structured code. Its variables become phis at every join, and the needless ones are removed.
@@ -96,7 +113,7 @@ func (p *program) input(class mir.Class) mir.Value {
 	if class == mir.Scalar {
 		return p.scalar(mir.Load, p.context)
 	}
-	return p.vector(mir.VLoad, p.context)
+	return p.op(mir.VLoad, class, p.context)
 }
 
 func (p *program) inputs(class mir.Class, n int) (list []mir.Value) {
@@ -206,16 +223,20 @@ func (g phiGraph) UndefinedLike(mir.Value) mir.Value { panic("a variable has no 
 type generator struct {
 	*program
 	*rand.Rand
-	floats [mir.NumClasses][]mir.Value
-	of     [mir.NumClasses][]int // the variables of each class
-	run    int                   // how many instructions come in a row at most
+	classes []mir.Class
+	floats  [mir.NumClasses][]mir.Value
+	of      [mir.NumClasses][]int // the variables of each class
+	run     int                   // how many instructions come in a row at most
 }
 
-func randomProgram(seed uint64, variables, statements, run int) *mir.Func {
-	g := generator{program: newProgram(), Rand: rand.New(rand.NewPCG(seed, 1)), run: run}
+func randomProgram(seed uint64, classes []mir.Class, variables, statements, run int) *mir.Func {
+	g := generator{program: newProgram(), Rand: rand.New(rand.NewPCG(seed, 1)), classes: classes, run: run}
 	fixed := g.f.New(0, mir.Inst{Op: mir.Fixed, Class: mir.Scalar})
 	g.floats[mir.Scalar] = []mir.Value{g.context, fixed, g.constant(1), g.constant(2)}
 	g.floats[mir.Vector] = []mir.Value{g.vconst(), g.vconst(), g.vconst()}
+	if slices.Contains(classes, mir.Mask) {
+		g.floats[mir.Mask] = []mir.Value{g.f.New(0, mir.Inst{Op: mir.VConst, Class: mir.Mask})}
+	}
 	for _, class := range classes {
 		for range 1 + g.IntN(variables) {
 			g.of[class] = append(g.of[class], len(g.vars))
@@ -285,11 +306,16 @@ func (g *generator) statement(depth int) {
 }
 
 func (g *generator) instruction() {
-	class := classes[g.IntN(2)]
+	class := g.classes[g.IntN(len(g.classes))]
 	s := func() mir.Value { return g.operand(mir.Scalar) }
 	v := func() mir.Value { return g.operand(mir.Vector) }
+	m := func() mir.Value { return g.operand(mir.Mask) }
 	var result mir.Value
-	switch g.IntN(16) {
+	kinds := 16
+	if len(g.of[mir.Mask]) > 0 {
+		kinds += 6
+	}
+	switch g.IntN(kinds) {
 	case 0:
 		result = g.operand(class)
 	case 1, 2:
@@ -319,6 +345,12 @@ func (g *generator) instruction() {
 		result = g.vector(mir.VBlend, v(), v(), v())
 	case 13:
 		result = g.vector(vadd, v(), v())
+	case 16, 17:
+		result = g.op(compare, mir.Mask, m(), v(), v())
+	case 18, 19:
+		result = g.op(maskAnd, mir.Mask, m(), m())
+	case 20, 21:
+		result = g.vector(maskedMove, m(), v(), v())
 	default:
 		result = g.vector(vfma, v(), v(), v())
 	}

@@ -185,7 +185,9 @@ func TestSlotsAreReused(t *testing.T) {
 
 // A rotation is one cycle, which may pass through any number of slots.
 func TestRotations(t *testing.T) {
-	for _, class := range classes {
+	registers := likeAVX512(4, 4)
+	registers[mir.Scalar] = registersOf(4)[mir.Scalar]
+	for _, class := range registers.Classes() {
 		for n := 2; n < 10; n++ {
 			p := newProgram()
 			p.vars = p.inputs(class, n)
@@ -193,7 +195,7 @@ func TestRotations(t *testing.T) {
 				p.output(p.vars[0])
 				copy(p.vars, append(slices.Clone(p.vars[1:n]), p.vars[0]))
 			})
-			allocate(t, p.finish(), 4)
+			allocateIn(t, p.finish(), registers)
 		}
 	}
 }

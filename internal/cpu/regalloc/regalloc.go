@@ -26,34 +26,15 @@
 //  7. Each edge (edges.go) gets one parallel copy for its phis, reloads and stores,
 //     which is then put in sequence.
 //
+// Each class of registers (file.go) is counted and coloured by itself, and all share the slots.
 // The checker (check.go) shares no analysis with any of these.
 package regalloc
 
 import (
-	"cmp"
 	"fmt"
 
 	"github.com/weft/weft/internal/cpu/mir"
 )
-
-// Reg is a target's number for a register, below 64.
-type Reg uint8
-
-// Registers are what a target offers in one class.
-type Registers struct {
-	Free []Reg // in order of preference
-	// Scratch is never given to a value. It breaks cycles of copies between
-	// registers, and the target may overwrite it in any other instruction, and in a
-	// move between two slots or from a home to a slot.
-	Scratch Reg
-	// Bytes is the size of a vector register, if it is less than [mir.VectorBytes].
-	Bytes int32
-}
-
-// vectorBytes is the size of a vector's slot.
-func vectorBytes(registers *[mir.NumClasses]Registers) int32 {
-	return cmp.Or(registers[mir.Vector].Bytes, mir.VectorBytes)
-}
 
 // Where is the kind of a place.
 type Where uint8
@@ -69,13 +50,13 @@ const (
 type Place struct {
 	Where  Where
 	Reg    Reg
-	Offset int32 // of a slot, in bytes from the first; a vector's is aligned, and a scalar's has 8 bytes
+	Offset int32 // of a slot, in bytes from the first; a multiple of its size
 }
 
 // Allocation is the result for one function.
 type Allocation struct {
 	Places    []Place // by value
-	SlotBytes int32   // a whole number of vectors
+	SlotBytes int32   // a whole number of vector registers
 }
 
 // Allocate rewrites f, which has been swept, so that it can be encoded one
@@ -84,7 +65,7 @@ type Allocation struct {
 //
 // Afterwards an argument stands only for a place, which several moves may write,
 // so f must not be swept again.
-func Allocate(f *mir.Func, registers [mir.NumClasses]Registers, check bool) (*Allocation, error) {
+func Allocate(f *mir.Func, registers File, check bool) (*Allocation, error) {
 	var before *original
 	if check {
 		before = snapshot(f)
@@ -103,7 +84,7 @@ func Allocate(f *mir.Func, registers [mir.NumClasses]Registers, check bool) (*Al
 	a.placeStores()
 	a.colour()
 	a.resolveEdges()
-	result := &Allocation{Places: a.places, SlotBytes: (a.slotBytes + mir.VectorBytes - 1) &^ (mir.VectorBytes - 1)}
+	result := &Allocation{Places: a.places, SlotBytes: registers.wholeVectors(a.slotBytes)}
 	if check {
 		if err := before.check(f, registers, result); err != nil {
 			return nil, fmt.Errorf("wrong register allocation: %w", err)

@@ -4,6 +4,7 @@ import (
 	"flag"
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/weft/weft/internal/cfg"
@@ -17,13 +18,18 @@ type allocated struct {
 	*mir.Func
 	*Allocation
 	before    *original
-	registers [mir.NumClasses]Registers
+	registers File
 }
 
 func allocate(t *testing.T, f *mir.Func, registers int) allocated {
 	t.Helper()
+	return allocateIn(t, f, registersOf(registers))
+}
+
+func allocateIn(t *testing.T, f *mir.Func, registers File) allocated {
+	t.Helper()
 	const limit = 3000
-	a := allocated{Func: f, before: snapshot(f), registers: registersOf(registers)}
+	a := allocated{Func: f, before: snapshot(f), registers: registers}
 	m := machine{f: f, offered: a.registers, original: f.NumValues()}
 	after := m
 	want := m.run(limit)
@@ -33,7 +39,7 @@ func allocate(t *testing.T, f *mir.Func, registers int) allocated {
 	}
 	after.places, after.slots = a.Places, make([]uint64, a.SlotBytes/8)
 	if !slices.Equal(after.run(limit), want) {
-		t.Fatalf("with %d registers the result changed\n%v", registers, f)
+		t.Fatalf("with the registers %v the result changed\n%v", registers, f)
 	}
 	if err := checkOrder(f); err != nil {
 		t.Fatalf("%v\n%v", err, f)
@@ -72,15 +78,38 @@ func checkOrder(f *mir.Func) error {
 
 func TestRandomPrograms(t *testing.T) {
 	for seed := range *programs {
-		registers := 4
-		if seed%2 == 1 {
-			registers += int(seed / 2 % 12)
+		registers := registersOf(4)
+		switch more := int(seed / 3); seed % 3 {
+		case 1:
+			registers = registersOf(4 + more%12)
+		case 2:
+			registers = likeAVX512(4+more%28, 2+more%5)
 		}
 		ok := t.Run(fmt.Sprint(seed), func(t *testing.T) {
-			allocate(t, randomProgram(seed, 2+int(seed%23), 1+int(seed%11), 8), registers)
+			allocateIn(t, randomProgram(seed, registers.Classes(), 2+int(seed%23), 1+int(seed%11), 8), registers)
 		})
 		if !ok {
 			break
+		}
+	}
+}
+
+func TestUnfitRegistersAreRefused(t *testing.T) {
+	odd, wide := likeAVX512(4, 4), likeAVX512(4, 4)
+	odd[mir.Mask].Bytes, wide[mir.Vector].Bytes = 12, 128
+	for _, c := range []struct {
+		registers File
+		want      string
+	}{
+		{registersOf(4), "no registers for masks"},
+		{likeAVX512(0, 4), "has 0 registers"},
+		{odd, "of 12 bytes"},
+		{wide, "of 128 bytes"},
+	} {
+		p := newProgram()
+		p.vars = p.inputs(mir.Mask, 1)
+		if _, err := Allocate(p.finish(), c.registers, true); err == nil || !strings.Contains(err.Error(), c.want) {
+			t.Errorf("got the error %v, want %q", err, c.want)
 		}
 	}
 }

@@ -10,7 +10,7 @@ import (
 // arguments. Without an allocation it follows SSA; with one it knows only places.
 type machine struct {
 	f         *mir.Func
-	offered   [mir.NumClasses]Registers
+	offered   File
 	places    []Place
 	original  int // how many values the function had before allocation
 	values    []uint64
@@ -27,14 +27,11 @@ func mix(x, y uint64) uint64 {
 }
 
 func (m *machine) words(v mir.Value) []uint64 {
-	switch p := m.places[v]; {
-	case p.Where == InReg:
-		return m.registers[m.f.Class(v)][p.Reg:][:1]
-	case m.f.Class(v) == mir.Vector:
-		return m.slots[p.Offset/8:][:4]
-	default:
-		return m.slots[p.Offset/8:][:1]
+	p, class := m.places[v], m.f.Class(v)
+	if p.Where == InReg {
+		return m.registers[class][p.Reg:][:1]
 	}
+	return m.slots[p.Offset/8:][:m.offered[class].Bytes/8]
 }
 
 func (m *machine) get(v mir.Value) uint64 {
@@ -62,7 +59,7 @@ func (m *machine) set(v mir.Value, to uint64) {
 }
 
 func (m *machine) clobberScratch() {
-	for _, class := range classes {
+	for _, class := range m.offered.Classes() {
 		m.registers[class][m.offered[class].Scratch] = garbage
 	}
 }

@@ -11,11 +11,8 @@ import (
 	"github.com/weft/weft/internal/cpu/mir"
 )
 
-const (
-	scalarBytes = 8
-	// maxSpans keeps joining linear: a web whose life is in more pieces than this stops growing.
-	maxSpans = 512
-)
+// maxSpans keeps joining linear: a web whose life is in more pieces than this stops growing.
+const maxSpans = 512
 
 // span is the positions from start up to, but not including, end.
 type span struct{ start, end int32 }
@@ -75,8 +72,9 @@ func (a *allocator) assignSlots() {
 			s.join(s.root(pair.phi), s.root(pair.arg))
 		}
 	}
-	s.pack(mir.Vector, vectorBytes(&a.registers))
-	s.pack(mir.Scalar, scalarBytes)
+	for _, class := range a.classes { // the largest first, which keeps all aligned
+		s.pack(class, a.registers[class].Bytes)
+	}
 	for i, w := range s.webs {
 		v, place := &a.values[w.value], Place{Where: InSlot, Offset: s.webs[s.root(int32(i))].offset}
 		a.places[v.slot] = place

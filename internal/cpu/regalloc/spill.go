@@ -45,7 +45,7 @@ type spiller struct {
 
 func (a *allocator) spill() error {
 	s := spiller{allocator: a, leaf: &loop{}}
-	for _, class := range classes {
+	for _, class := range a.classes {
 		s.residents[class] = make([]resident, 0, len(a.registers[class].Free)+maxArgs)
 	}
 	for _, id := range a.f.Order {
@@ -187,7 +187,7 @@ func (s *spiller) fetch(id mir.Value, args []mir.Value, next []moment, missing m
 	}
 }
 
-// mayStay picks the missing arguments that can do without a register. Of the vectors, that is the one used again last.
+// mayStay picks the missing arguments that can do without a register. Of the vectors and masks, that is the one used again last.
 func (s *spiller) mayStay(id mir.Value, args []mir.Value, next []moment, missing mir.ArgSet) mir.ArgSet {
 	var stay mir.ArgSet
 	vector := -1
@@ -317,7 +317,7 @@ func (s *spiller) evict(id mir.Value) {
 }
 
 func (s *spiller) evictAll() {
-	for _, class := range classes {
+	for _, class := range s.classes {
 		for len(s.residents[class]) > 0 {
 			s.evict(s.residents[class][0].value)
 		}

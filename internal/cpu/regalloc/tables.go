@@ -13,16 +13,12 @@ import (
 	"github.com/weft/weft/internal/cpu/mir"
 )
 
-const (
-	maxRegisters = 64
-	maxArgs      = 8 // as many as an ArgSet holds
-)
-
-var classes = [...]mir.Class{mir.Scalar, mir.Vector}
+const maxArgs = 8 // as many as an ArgSet holds
 
 type allocator struct {
 	f           *mir.Func
-	registers   [mir.NumClasses]Registers
+	registers   File
+	classes     []mir.Class
 	values      []value // by value
 	blocks      []block // by block
 	edges       []edge
@@ -152,17 +148,17 @@ func (a *arena[T]) take(n int) []T {
 
 func (a *arena[T]) clone(list []T) []T { return append(a.take(len(list))[:0], list...) }
 
-func newAllocator(f *mir.Func, registers [mir.NumClasses]Registers) (*allocator, error) {
-	for _, class := range classes {
-		if n := len(registers[class].Free); n == 0 || n >= maxRegisters {
-			return nil, fmt.Errorf("a class has %d registers, not 1 to %d", n, maxRegisters-1)
-		}
+func newAllocator(f *mir.Func, registers File) (*allocator, error) {
+	if err := registers.validate(); err != nil {
+		return nil, err
 	}
 	n := f.NumValues()
-	a := &allocator{f: f, registers: registers, values: make([]value, n, n+n/4+4*len(f.Order)), blocks: make([]block, f.NumBlocks())}
+	a := &allocator{f: f, registers: registers, classes: registers.Classes(), values: make([]value, n, n+n/4+4*len(f.Order)), blocks: make([]block, f.NumBlocks())}
 	for i := range a.values {
 		v := &a.values[i]
-		v.class = f.Class(mir.Value(i))
+		if v.class = f.Class(mir.Value(i)); v.class == mir.Mask && len(registers[mir.Mask].Free) == 0 {
+			return nil, fmt.Errorf("value %d is a mask, and the target has no registers for masks", i)
+		}
 		switch op := f.Op(mir.Value(i)); {
 		case op.IsPinned():
 			v.flags = floating | pinned
