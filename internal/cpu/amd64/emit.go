@@ -55,7 +55,7 @@ func (e *emitter) Instructions(rest []mir.Value) int {
 // folds reports whether an instruction can take the load before it as its memory operand.
 func (e *emitter) folds(load, user mir.Value) bool {
 	op, args := e.f.Op(user), e.f.Args(user)
-	if in := e.f.Inst(load); in.Op != mir.VLoad || in.Aux != 0 || e.f.Uses(load) != 1 || (op < unary || op > fused) && (op < mir.VAnd || op > mir.VXor) {
+	if in := e.f.Inst(load); in.Op != mir.VLoad || in.Aux != 0 || e.f.Uses(load) != 1 || (op < unary || op > fused) && (op < mir.VAnd || op > mir.VShuffle) {
 		return false
 	}
 	at := slices.Index(args, load)

@@ -90,6 +90,8 @@ func (e *emitter) vector(dst x86.Reg, in mir.Inst, args []mir.Value) {
 		e.Vec(op, x86.S256, dst, a.Reg, b)
 	case mir.VAndNot:
 		e.Vec(x86.Vpandn, x86.S256, dst, e.reg(args[1]), e.operand(args[0]))
+	case mir.VShuffle:
+		e.shuffle(mir.Pattern(in.Aux), dst, e.reg(args[0]), e.operand(args[1]))
 	case mir.VBlend:
 		e.Blendv(x86.S256, dst, e.reg(args[2]), e.operand(args[1]), e.reg(args[0]))
 	case unary:
@@ -104,6 +106,19 @@ func (e *emitter) vector(dst x86.Reg, in mir.Inst, args []mir.Value) {
 		e.VecImm(op, x86.S256, dst, e.reg(args[0]), e.operand(args[1]), imm)
 	case fused:
 		e.fused(op, dst, args)
+	}
+}
+
+var unpacks = [...]x86.Op{mir.LowWords: x86.Vunpcklps, mir.HighWords: x86.Vunpckhps, mir.LowPairs: x86.Vunpcklpd, mir.HighPairs: x86.Vunpckhpd}
+
+func (e *emitter) shuffle(p mir.Pattern, dst, a x86.Reg, b x86.Operand) {
+	switch p {
+	case mir.EvenWords:
+		e.VecImm(x86.Vshufps, x86.S256, dst, a, b, 0b10_00_10_00)
+	case mir.OddWords:
+		e.VecImm(x86.Vshufps, x86.S256, dst, a, b, 0b11_01_11_01)
+	default:
+		e.Vec(unpacks[p], x86.S256, dst, a, b)
 	}
 }
 

@@ -1,10 +1,8 @@
 package amd64
 
-// Structs go to and from vectors by 4x4 transposes in each 128-bit half: row i
-// holds the fields of lanes i and i+4.
+// Structs go to and from vectors by transposes.
 
 import (
-	"github.com/weft/weft/internal/cpu/amd64/x86"
 	"github.com/weft/weft/internal/cpu/mir"
 	"github.com/weft/weft/internal/cpu/vectorize"
 )
@@ -27,7 +25,7 @@ func (Target) LoadFields(b *mir.Builder, at vectorize.Location, stride int32) [4
 			row := func(offset int32) mir.Value {
 				return b.Emit(mir.Inst{Op: loadRows, Class: mir.Vector, Imm: offset, Aux: 4 * stride}, at.Pointer)
 			}
-			return selector{b}.unzip(doubles{row(offset), row(offset + 2*stride)})
+			return b.Unzip(mir.Pairs{row(offset), row(offset + 2*stride)})
 		}
 		own, next := pairs(at.Offset), pairs(at.Offset+stride)
 		return [4]mir.Value{own[0], own[1], next[0], next[1]}
@@ -35,7 +33,7 @@ func (Target) LoadFields(b *mir.Builder, at vectorize.Location, stride int32) [4
 	for i := range rows {
 		rows[i] = b.Emit(mir.Inst{Op: loadRows, Class: mir.Vector, Imm: at.Offset + int32(i)*stride, Aux: 4 * stride}, at.Pointer)
 	}
-	return selector{b}.transpose(rows)
+	return b.Transpose(rows)
 }
 
 // StoreFields stores one to four adjacent words for each lane.
@@ -52,7 +50,7 @@ func (t Target) StoreFields(b *mir.Builder, at vectorize.Location, stride int32,
 			}
 		}
 	case 2:
-		for i, pairs := range s.zip(fields[0], fields[1]) {
+		for i, pairs := range b.Zip(fields[0], fields[1]) {
 			if stride == 8 {
 				store(2*i, pairs, lowHalf)
 				store(4+2*i, pairs, highHalf)
@@ -60,22 +58,16 @@ func (t Target) StoreFields(b *mir.Builder, at vectorize.Location, stride int32,
 			}
 			for half, x := range [...]mir.Value{pairs, s.upperHalf(pairs)} {
 				store(4*half+2*i, x, lowPair)
-				store(4*half+2*i+1, s.op2(x86.Vunpckhpd, x, x), lowPair)
+				store(4*half+2*i+1, b.Shuffle(mir.HighPairs, x, x), lowPair)
 			}
 		}
 	case 3:
 		t.StoreFields(b, at, stride, fields[:2])
 		t.StoreFields(b, vectorize.Location{Pointer: at.Pointer, Offset: at.Offset + 8}, stride, fields[2:])
 	default:
-		for i, row := range s.transpose([4]mir.Value(fields)) {
+		for i, row := range b.Transpose([4]mir.Value(fields)) {
 			store(i, row, lowHalf)
 			store(i+4, row, highHalf)
 		}
 	}
-}
-
-func (s selector) transpose(in [4]mir.Value) [4]mir.Value {
-	a, b := s.op2(x86.Vunpcklps, in[0], in[1]), s.op2(x86.Vunpcklps, in[2], in[3])
-	c, d := s.op2(x86.Vunpckhps, in[0], in[1]), s.op2(x86.Vunpckhps, in[2], in[3])
-	return [4]mir.Value{s.op2(x86.Vunpcklpd, a, b), s.op2(x86.Vunpckhpd, a, b), s.op2(x86.Vunpcklpd, c, d), s.op2(x86.Vunpckhpd, c, d)}
 }

@@ -1,25 +1,14 @@
 package amd64
 
 // Selection for float64, float16 and dot products of bytes.
-//
-// Eight float64s come as a vector of low words and one of high words. They are
-// zipped into two registers, with lanes 0, 1, 4, 5 and 2, 3, 6, 7, and the results
-// are taken apart again. Between two computations the shuffles cancel.
 
 import (
 	"github.com/weft/weft/internal/cpu/amd64/x86"
 	"github.com/weft/weft/internal/cpu/mir"
 )
 
-// doubles are the two registers of eight float64s.
-type doubles [2]mir.Value
-
-// Immediates of shuffles.
-const (
-	evenWords   = 0b10_00_10_00
-	oddWords    = 0b11_01_11_01
-	middleSwaps = 0b11_01_10_00 // exchanges the second and the third quarter of a vector
-)
+// middleSwaps is the immediate that exchanges the second and the third quarter of a vector.
+const middleSwaps = 0b11_01_10_00
 
 var onDoubles = [...]struct {
 	form mir.Op
@@ -48,44 +37,14 @@ func (Target) Numeric(b *mir.Builder, op mir.Numeric, args []mir.Value) [2]mir.V
 		return [2]mir.Value{s.either(x86.Vpaddd, s.either(x86.Vpmaddwd, x[0], y[0]), s.either(x86.Vpmaddwd, x[1], y[1]))}
 	case mir.DoubleFromFloat:
 		floats := s.emit(unaryImm, x86.Vpermq, middleSwaps, args[0])
-		return s.unzip(doubles{s.op1(x86.Vcvtps2pd, floats), s.op1(x86.Vcvtps2pd, s.upperHalf(floats))})
+		return b.Unzip(mir.Pairs{s.op1(x86.Vcvtps2pd, floats), s.op1(x86.Vcvtps2pd, s.upperHalf(floats))})
 	}
-	var operands [2][3]mir.Value
-	for i := range len(args) / 2 {
-		zipped := s.zip(args[2*i], args[2*i+1])
-		operands[0][i], operands[1][i] = zipped[0], zipped[1]
-	}
-	var result doubles
-	for i, row := 0, onDoubles[op]; i < len(result); i++ {
-		result[i] = s.emit(row.form, row.op, row.imm, operands[i][:len(args)/2]...)
-	}
+	row := onDoubles[op]
+	result := b.OnDoubles(args, func(doubles []mir.Value) mir.Value { return s.emit(row.form, row.op, row.imm, doubles...) })
 	if op == mir.DoubleToFloat {
 		return [2]mir.Value{s.emit(unaryImm, x86.Vpermq, middleSwaps, s.emit(binaryImm, x86.Vinsertf128, 1, result[0], result[1]))}
 	}
-	return s.unzip(result)
-}
-
-func (s selector) unzip(d doubles) [2]mir.Value {
-	return [2]mir.Value{s.emit(binaryImm, x86.Vshufps, evenWords, d[0], d[1]), s.emit(binaryImm, x86.Vshufps, oddWords, d[0], d[1])}
-}
-
-func (s selector) zip(low, high mir.Value) doubles {
-	if s.is(low, x86.Vshufps) && s.Inst(low).Imm == evenWords && s.is(high, x86.Vshufps) && s.Inst(high).Imm == oddWords {
-		if d := doubles(s.Args(low)); d == doubles(s.Args(high)) {
-			return d
-		}
-	}
-	l, lowKnown := s.SplatOf(low)
-	h, highKnown := s.SplatOf(high)
-	if lowKnown && highKnown {
-		constant := s.VConst(mir.Words{l, h, l, h, l, h, l, h})
-		return doubles{constant, constant}
-	}
-	first := s.op2(x86.Vunpcklps, low, high)
-	if (lowKnown || s.Op(low) == mir.Broadcast) && (highKnown || s.Op(high) == mir.Broadcast) {
-		return doubles{first, first}
-	}
-	return doubles{first, s.op2(x86.Vunpckhps, low, high)}
+	return b.Unzip(result)
 }
 
 // packHalves brings the low 16 bits of each lane together in the lower half of a register.

@@ -44,7 +44,7 @@ var direct = [...]struct {
 	op   x86.Op
 	imm  int32
 }{
-	ir.OpIAdd: {commutative, x86.Vpaddd, 0}, ir.OpISub: {binary, x86.Vpsubd, 0},
+	ir.OpIAdd: {commutative, x86.Vpaddd, 0}, ir.OpISub: {binary, x86.Vpsubd, 0}, ir.OpIMul: {commutative, x86.Vpmulld, 0},
 	ir.OpUMin: {commutative, x86.Vpminud, 0}, ir.OpUMax: {commutative, x86.Vpmaxud, 0},
 	ir.OpSMin: {commutative, x86.Vpminsd, 0}, ir.OpSMax: {commutative, x86.Vpmaxsd, 0},
 	ir.OpSAbs: {unary, x86.Vpabsd, 0}, ir.OpIEq: {commutative, x86.Vpcmpeqd, 0},
@@ -66,9 +66,6 @@ var predicates = [...][2]int32{
 // Vector selects instructions for a primitive op.
 func (Target) Vector(b *mir.Builder, op ir.Op, args [3]mir.Value, loose bool) mir.Value {
 	s, x, y := selector{b}, args[0], args[1]
-	if op == ir.OpFMul && y == s.float(2) { // needs no constant, and runs on other pipes
-		op, y = ir.OpFAdd, x
-	}
 	if int(op) < len(direct) && direct[op].form != 0 {
 		if row := direct[op]; y == 0 {
 			return s.emit(row.form, row.op, row.imm, x)
@@ -85,8 +82,6 @@ func (s selector) intOp(op ir.Op, x, y mir.Value) mir.Value {
 	switch op {
 	case ir.OpINeg:
 		return s.op2(x86.Vpsubd, s.Zero, x)
-	case ir.OpIMul:
-		return s.multiply(x, y)
 	case ir.OpUMulHi:
 		return s.multiplyHigh(x86.Vpmuludq, x, y)
 	case ir.OpSMulHi:
@@ -113,16 +108,6 @@ func (s selector) intOp(op ir.Op, x, y mir.Value) mir.Value {
 		return s.VNot(s.either(x86.Vpcmpeqd, s.either(x86.Vpmaxud, x, y), x))
 	}
 	panic("amd64: no instructions for " + op.String())
-}
-
-func (s selector) multiply(x, y mir.Value) mir.Value {
-	if s.Op(x) == mir.VConst {
-		x, y = y, x
-	}
-	if c, known := s.SplatOf(y); known && bits.OnesCount32(uint32(c)) == 1 {
-		return s.shift(x86.Vpslld, x, int32(bits.TrailingZeros32(uint32(c))))
-	}
-	return s.either(x86.Vpmulld, x, y)
 }
 
 // multiplyHigh multiplies the even lanes, and then the odd ones, to 64 bits.

@@ -75,7 +75,7 @@ func describeOps() (all [numOps]mir.OpInfo) {
 		mir.Guard: every, mir.Pause: every, mir.CountBits: first, mir.BitLength: first, mir.Fraction: every, mir.Permute: first,
 		mir.Compress: first | second, mir.Branch: every, mir.Store: second, mir.Broadcast: first, mir.FirstLane: first,
 		mir.VAnd: first | second, mir.VOr: first | second, mir.VXor: first | second, mir.VAndNot: first, mir.VBlend: second,
-		mir.Gather: second, mir.EachLane: second,
+		mir.VShuffle: second, mir.Gather: second, mir.EachLane: second,
 	} {
 		all[op].Flexible |= flexible
 	}

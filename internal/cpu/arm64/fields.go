@@ -1,13 +1,11 @@
 package arm64
 
 // Structs go to and from vectors by the structure loads and stores if they have at
-// most four words. Larger ones go by 4x4 transposes in each half, in which row i
-// holds the fields of lanes i and i+4.
+// most four words. Larger ones go by transposes.
 
 import (
 	"math/bits"
 
-	"github.com/weft/weft/internal/cpu/arm64/a64"
 	"github.com/weft/weft/internal/cpu/mir"
 	"github.com/weft/weft/internal/cpu/vectorize"
 )
@@ -28,7 +26,7 @@ func (Target) LoadFields(b *mir.Builder, at vectorize.Location, stride int32) (f
 	for i := range fields {
 		fields[i] = b.Emit(mir.Inst{Op: loadRows, Class: mir.Vector, Imm: at.Offset + int32(i)*stride, Aux: halfLanes * stride}, at.Pointer)
 	}
-	return selector{b}.transpose(fields)
+	return b.Transpose(fields)
 }
 
 // rowShape has a byte each for the lane, the scale of the indices and the size of a row.
@@ -43,7 +41,7 @@ func (Target) GatherRows(b *mir.Builder, at vectorize.Location, indices mir.Valu
 	for i := range rows {
 		rows[i] = b.Emit(mir.Inst{Op: gatherRows, Class: mir.Vector, Imm: at.Offset, Aux: int32(i) | scale<<8 | bytes<<16}, at.Pointer, indices)
 	}
-	return selector{b}.transpose(rows)
+	return b.Transpose(rows)
 }
 
 // StoreFields stores one to four adjacent words for each lane.
@@ -52,14 +50,7 @@ func (Target) StoreFields(b *mir.Builder, at vectorize.Location, stride int32, f
 		b.Emit(mir.Inst{Op: storeFields, Imm: at.Offset, Aux: stride}, append([]mir.Value{at.Pointer}, fields...)...)
 		return
 	}
-	for i, row := range (selector{b}).transpose([4]mir.Value(fields)) {
+	for i, row := range b.Transpose([4]mir.Value(fields)) {
 		b.Emit(mir.Inst{Op: storeRows, Imm: at.Offset + int32(i)*stride, Aux: halfLanes * stride}, at.Pointer, row)
 	}
-}
-
-func (s selector) transpose(in [4]mir.Value) [4]mir.Value {
-	a, b := s.op2(a64.Zip1, in[0], in[1]), s.op2(a64.Zip1, in[2], in[3])
-	c, d := s.op2(a64.Zip2, in[0], in[1]), s.op2(a64.Zip2, in[2], in[3])
-	low, high := a64.Zip1.Double(), a64.Zip2.Double()
-	return [4]mir.Value{s.op2(low, a, b), s.op2(high, a, b), s.op2(low, c, d), s.op2(high, c, d)}
 }

@@ -1,18 +1,11 @@
 package arm64
 
 // Selection for float64, float16 and dot products of bytes.
-//
-// Eight float64s come as a vector of low words and one of high words. They are
-// zipped into two vectors, with lanes 0, 1, 4, 5 and 2, 3, 6, 7, and the results
-// are taken apart again. Between two computations the shuffles cancel.
 
 import (
 	"github.com/weft/weft/internal/cpu/arm64/a64"
 	"github.com/weft/weft/internal/cpu/mir"
 )
-
-// doubles are the two vectors of eight float64s.
-type doubles [2]mir.Value
 
 // Numeric selects instructions for a computation on other numbers than words.
 func (t Target) Numeric(b *mir.Builder, op mir.Numeric, args []mir.Value) [2]mir.Value {
@@ -28,18 +21,13 @@ func (t Target) Numeric(b *mir.Builder, op mir.Numeric, args []mir.Value) [2]mir
 		}
 		return [2]mir.Value{s.op2(a64.Addp, s.pairedProducts(op, args[0], args[1], false), s.pairedProducts(op, args[0], args[1], true))}
 	case mir.DoubleFromFloat:
-		return s.unzip(doubles{s.op1(a64.FcvtlD, args[0]), s.op1(a64.FcvtlD.Upper(), args[0])})
+		return b.Unzip(mir.Pairs{s.op1(a64.FcvtlD, args[0]), s.op1(a64.FcvtlD.Upper(), args[0])})
 	}
-	var operands [2][3]mir.Value
-	for i := range len(args) / 2 {
-		zipped := s.zip(args[2*i], args[2*i+1])
-		operands[0][i], operands[1][i] = zipped[0], zipped[1]
-	}
-	result := doubles{s.onDoubles(op, operands[0]), s.onDoubles(op, operands[1])}
+	result := b.OnDoubles(args, func(doubles []mir.Value) mir.Value { return s.onDoubles(op, doubles) })
 	if op == mir.DoubleToFloat {
-		return [2]mir.Value{s.op2(a64.Zip1.Double(), result[0], result[1])}
+		return [2]mir.Value{b.Shuffle(mir.LowPairs, result[0], result[1])}
 	}
-	return s.unzip(result)
+	return b.Unzip(result)
 }
 
 var (
@@ -53,37 +41,16 @@ var (
 	}
 )
 
-func (s selector) onDoubles(op mir.Numeric, args [3]mir.Value) mir.Value {
+func (s selector) onDoubles(op mir.Numeric, args []mir.Value) mir.Value {
 	switch {
 	case op == mir.DoubleFma:
-		return s.Emit(vectorInst(accumulate, a64.Fmla.Double()), args[:]...)
+		return s.Emit(vectorInst(accumulate, a64.Fmla.Double()), args...)
 	case op == mir.DoubleLt || op == mir.DoubleLe:
 		return s.op2(binaryDoubles[op].Double(), args[1], args[0])
-	case args[1] != 0:
+	case len(args) == 2:
 		return s.op2(binaryDoubles[op].Double(), args[0], args[1])
 	}
 	return s.op1(unaryDoubles[op].Double(), args[0])
-}
-
-func (s selector) unzip(d doubles) [2]mir.Value {
-	return [2]mir.Value{s.op2(a64.Uzp1, d[0], d[1]), s.op2(a64.Uzp2, d[0], d[1])}
-}
-
-func (s selector) zip(low, high mir.Value) doubles {
-	if is(s.Func, low, a64.Uzp1) && is(s.Func, high, a64.Uzp2) && doubles(s.Args(low)) == doubles(s.Args(high)) {
-		return doubles(s.Args(low))
-	}
-	l, lowKnown := s.SplatOf(low)
-	h, highKnown := s.SplatOf(high)
-	if lowKnown && highKnown {
-		constant := s.VConst(mir.Words{l, h, l, h, l, h, l, h})
-		return doubles{constant, constant}
-	}
-	first := s.op2(a64.Zip1, low, high)
-	if (lowKnown || s.Op(low) == mir.Broadcast) && (highKnown || s.Op(high) == mir.Broadcast) {
-		return doubles{first, first}
-	}
-	return doubles{first, s.op2(a64.Zip2, low, high)}
 }
 
 // packHalves brings the low 16 bits of each lane together.

@@ -49,7 +49,7 @@ var direct = [...]struct {
 	form mir.Op
 	op   uint32
 }{
-	ir.OpIAdd: {commutative, uint32(a64.VAdd)}, ir.OpISub: {binary, uint32(a64.VSub)},
+	ir.OpIAdd: {commutative, uint32(a64.VAdd)}, ir.OpISub: {binary, uint32(a64.VSub)}, ir.OpIMul: {commutative, uint32(a64.VMul)},
 	ir.OpUMin: {commutative, uint32(a64.Umin)}, ir.OpUMax: {commutative, uint32(a64.Umax)},
 	ir.OpSMin: {commutative, uint32(a64.Smin)}, ir.OpSMax: {commutative, uint32(a64.Smax)},
 	ir.OpSAbs: {unary, uint32(a64.Abs)}, ir.OpINeg: {unary, uint32(a64.Neg)},
@@ -66,9 +66,6 @@ var direct = [...]struct {
 // Vector selects instructions for a primitive op.
 func (Target) Vector(b *mir.Builder, op ir.Op, args [3]mir.Value, loose bool) mir.Value {
 	s, x, y := selector{b}, args[0], args[1]
-	if op == ir.OpFMul && y == s.Splat(int32(math.Float32bits(2))) { // needs no constant
-		op, y = ir.OpFAdd, x
-	}
 	if int(op) < len(direct) && direct[op].form == unary {
 		return s.op1(a64.Unary(direct[op].op), x)
 	} else if int(op) < len(direct) && direct[op].form != 0 {
@@ -82,8 +79,6 @@ func (Target) Vector(b *mir.Builder, op ir.Op, args [3]mir.Value, loose bool) mi
 
 func (s selector) intOp(op ir.Op, x, y mir.Value) mir.Value {
 	switch op {
-	case ir.OpIMul:
-		return s.multiply(x, y)
 	case ir.OpUMulHi:
 		return s.multiplyHigh(a64.UmullD, x, y)
 	case ir.OpSMulHi:
@@ -137,18 +132,8 @@ func (s selector) compare(c comparison, x, y mir.Value) mir.Value {
 	return s.op2(c.op, x, y)
 }
 
-func (s selector) multiply(x, y mir.Value) mir.Value {
-	if s.Op(x) == mir.VConst {
-		x, y = y, x
-	}
-	if c, known := s.SplatOf(y); known && bits.OnesCount32(uint32(c)) == 1 {
-		return s.shift(a64.Shl, x, int32(bits.TrailingZeros32(uint32(c))))
-	}
-	return s.either(a64.VMul, x, y)
-}
-
 func (s selector) multiplyHigh(op a64.Binary, x, y mir.Value) mir.Value {
-	return s.op2(a64.Uzp2, s.either(op, x, y), s.either(op.Upper(), x, y))
+	return s.Shuffle(mir.OddWords, s.either(op, x, y), s.either(op.Upper(), x, y))
 }
 
 // divide works in float64, where a quotient of 32-bit integers never rounds across a whole number.
@@ -157,7 +142,7 @@ func (s selector) divide(x, y mir.Value, widen, truncate a64.Unary) mir.Value {
 		float := func(v mir.Value) mir.Value { return s.op1(a64.Scvtf.Double(), s.op1(widen, v)) }
 		return s.op1(truncate.Double(), s.op2(a64.Fdiv.Double(), float(x), float(y)))
 	}
-	return s.VOr(s.op2(a64.Uzp1, pair(widen), pair(widen.Upper())), s.op1(a64.CmeqZero, y))
+	return s.VOr(s.Shuffle(mir.EvenWords, pair(widen), pair(widen.Upper())), s.op1(a64.CmeqZero, y))
 }
 
 // or finds rotations. One by whole bytes is a shuffle, and any other a shift and an insertion.

@@ -217,6 +217,11 @@ func (s *splitter) instruction(v mir.Value, rest []mir.Value) {
 
 var bitwise = [...]a64.Binary{mir.VAnd: a64.VAnd, mir.VAndNot: a64.VBic, mir.VOr: a64.VOrr, mir.VXor: a64.VEor}
 
+var shuffles = [...]a64.Binary{
+	mir.LowWords: a64.Zip1, mir.HighWords: a64.Zip2, mir.LowPairs: a64.Zip1.Double(), mir.HighPairs: a64.Zip2.Double(),
+	mir.EvenWords: a64.Uzp1, mir.OddWords: a64.Uzp2,
+}
+
 func (s *splitter) lanewise(v mir.Value, in mir.Inst) halves {
 	var room [3]mir.Value
 	args := room[:copy(room[:], s.Args(v))]
@@ -225,6 +230,8 @@ func (s *splitter) lanewise(v mir.Value, in mir.Inst) halves {
 			return s.both(vectorInst(unary, a64.Not), s.halvesOf(args[0]))
 		}
 		in = vectorInst(binary, bitwise[in.Op])
+	} else if in.Op == mir.VShuffle {
+		in = vectorInst(binary, shuffles[in.Aux])
 	} else if op, fused := s.fuse(v); op != 0 {
 		in, args = vectorInst(accumulate, op), append(args[:0], fused[:]...)
 	}

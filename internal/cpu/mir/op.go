@@ -58,6 +58,7 @@ const (
 	VAndNot // a, b: a without the bits of b
 	VOr
 	VXor
+	VShuffle     // a, b: by the Pattern in Aux
 	VBlend       // mask, yes, no
 	VLoad        // pointer
 	VLoadOne     // pointer: one word, in every lane
@@ -228,7 +229,8 @@ var CommonOps = [FirstTargetOp]OpInfo{
 	CountBits: {Name: "countbits"}, Compress: {Name: "compress"}, Permute: {Name: "permute"},
 	BitLength: {Name: "bitlength"}, Fraction: {Name: "fraction"},
 	VAnd: {Name: "vand", Commutative: true}, VAndNot: {Name: "vandnot"},
-	VOr: {Name: "vor", Commutative: true}, VXor: {Name: "vxor", Commutative: true}, VBlend: {Name: "vblend"},
+	VOr: {Name: "vor", Commutative: true}, VXor: {Name: "vxor", Commutative: true},
+	VShuffle: {Name: "vshuffle"}, VBlend: {Name: "vblend"},
 	VLoad: {Name: "vload", Effect: Reading}, VLoadOne: {Name: "vloadone", Effect: Reading},
 	VLoadMasked: {Name: "vloadmasked", Effect: Reading}, Gather: {Name: "gather", Effect: Reading},
 	VStore: {Name: "vstore", Effect: Writing}, VStoreMasked: {Name: "vstoremasked", Effect: Writing},

@@ -1,6 +1,9 @@
 package vectorize
 
 import (
+	"math"
+	"math/bits"
+
 	"github.com/weft/weft/internal/analysis/shape"
 	"github.com/weft/weft/internal/cpu/mir"
 	"github.com/weft/weft/internal/ir"
@@ -93,7 +96,23 @@ func (v *vectorizer) selectVector(op ir.Op, t ir.Type, args [3]mir.Value, loose 
 			return folded
 		}
 	}
+	op, args = v.cheapest(op, args)
 	return v.target.Vector(v.Builder, op, args, loose)
+}
+
+// cheapest replaces a multiply by what is better on every target: a sum, which needs no constant, or a shift.
+func (v *vectorizer) cheapest(op ir.Op, args [3]mir.Value) (ir.Op, [3]mir.Value) {
+	x, y := args[0], args[1]
+	if op == ir.OpIMul && v.Op(x) == mir.VConst {
+		x, y = y, x
+	}
+	switch c, known := v.SplatOf(y); {
+	case known && op == ir.OpFMul && uint32(c) == math.Float32bits(2):
+		return ir.OpFAdd, [3]mir.Value{x, x}
+	case known && op == ir.OpIMul && bits.OnesCount32(uint32(c)) == 1:
+		return ir.OpShl, [3]mir.Value{x, v.Splat(int32(bits.TrailingZeros32(uint32(c))))}
+	}
+	return op, args
 }
 
 // vectorOp emits a binary op on vectors of integers.
