@@ -47,10 +47,10 @@ func (f *compileFlags) openDevice() error {
 // timedRun runs the kernel. A GPU times it by its own clock, which
 // starts once the buffers are in its memory, and stops before they are copied back.
 func (j *job) timedRun(ctx context.Context) (time.Duration, error) {
-	start := time.Now()
+	watch := startStopwatch()
 	if _, onGPU := j.kernel.Device().(*vulkan.Device); !onGPU {
 		err := j.kernel.Run(ctx, j.launch, j.args...)
-		return time.Since(start), err
+		return watch.elapsed(), err
 	}
 	var batch vulkan.Batch
 	err := batch.Add(j.kernel, j.launch, j.args...)
@@ -60,7 +60,7 @@ func (j *job) timedRun(ctx context.Context) (time.Duration, error) {
 	if times := batch.Times(); len(times) > 0 {
 		return times[0], err
 	}
-	return time.Since(start), err
+	return watch.elapsed(), err
 }
 
 func devicesCommand() *cobra.Command {

@@ -59,13 +59,13 @@ func warnOfFallback(stderr io.Writer, k *weft.Kernel) {
 }
 
 func (j *job) compile(in input) error {
-	start := time.Now()
+	watch := startStopwatch()
 	module, err := in.load()
 	if err != nil {
 		return err
 	}
 	j.kernel, err = module.Compile(j.Options)
-	j.compileTime = time.Since(start)
+	j.compileTime = watch.elapsed()
 	return err
 }
 
@@ -109,9 +109,9 @@ func (j *job) bind() error {
 // rehearse launches no work. That checks the arguments, so that a missing buffer is
 // not blamed on its --save, and compiles whatever waits for a look at the buffers.
 func (j *job) rehearse() error {
-	start := time.Now()
+	watch := startStopwatch()
 	err := j.kernel.Run(context.Background(), weft.Launch{Groups: []int{0}}, j.args...)
-	j.compileTime += time.Since(start)
+	j.compileTime += watch.elapsed()
 	return err
 }
 
