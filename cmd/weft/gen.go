@@ -94,6 +94,7 @@ func (g *generator) note(err error) {
 // packageDirs asks the go command about whatever is not a directory.
 func packageDirs(ctx context.Context, pattern string) ([]string, error) {
 	switch info, err := os.Stat(pattern); {
+	case filepath.Base(pattern) == "...": // Windows drops dots from the end of a name, and so finds a directory
 	case err == nil && info.IsDir():
 		return []string{pattern}, nil
 	case err == nil:
