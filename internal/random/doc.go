@@ -4,7 +4,7 @@
 // TestPrograms takes kernels of package program. What the interpreter makes of one,
 // unoptimized, must also come of the optimized IR, of machine code at each width and
 // with few registers, of the written SPIR-V read back, and of lavapipe.
-// TestGoKernels takes those of package gocode, and holds weft to Go's own compiler.
+// TestGoKernels takes those of package gocode, and holds weft to Go's own compiler; with -lavapipe, on lavapipe too.
 //
 // Each runs a short batch by default. For a longer one:
 //

@@ -19,6 +19,7 @@ import (
 	"github.com/weft/weft/gosource"
 	"github.com/weft/weft/internal/random/choice"
 	"github.com/weft/weft/internal/random/gocode"
+	"github.com/weft/weft/internal/vulkantest"
 )
 
 var numKernels = flag.Uint64("kernels", 60, "how many Go kernels to try")
@@ -28,8 +29,8 @@ const kernelsPerBuild = 250
 
 // arguments are those of a kernel. The uniform is the first of in.
 type arguments struct {
-	in, out reflect.Value
-	words   []uint32
+	in, out, totals reflect.Value
+	words           []uint32
 }
 
 func bytesOf(slice reflect.Value) []byte {
@@ -38,8 +39,11 @@ func bytesOf(slice reflect.Value) []byte {
 
 func argumentsOf(k *gocode.Kernel) arguments {
 	random, items := rand.New(rand.NewPCG(k.Seed, 3)), reflect.SliceOf(k.Item)
-	a := arguments{reflect.MakeSlice(items, k.Invocations, k.Invocations), reflect.MakeSlice(items, k.Invocations, k.Invocations), make([]uint32, gocode.OwnWords*k.Invocations)}
-	for _, v := range []reflect.Value{a.in, a.out, reflect.ValueOf(a.words)} {
+	a := arguments{
+		in: reflect.MakeSlice(items, k.Invocations, k.Invocations), out: reflect.MakeSlice(items, k.Invocations, k.Invocations),
+		totals: reflect.MakeSlice(reflect.SliceOf(k.Totals), gocode.NumTotals, gocode.NumTotals), words: make([]uint32, gocode.OwnWords*k.Invocations),
+	}
+	for _, v := range []reflect.Value{a.in, a.out, reflect.ValueOf(a.words), a.totals} {
 		fill(v, random)
 	}
 	return a
@@ -85,18 +89,27 @@ func generateGo(stream *choice.Stream) goCase {
 	return goCase{k, stream.Record()}
 }
 
-// compareWithGo runs a kernel on both devices, and returns the first failure or nil.
-func compareWithGo(k *gocode.Kernel, want goResult) *failure {
+// compareWithGo runs a kernel on each device, and returns the first failure or nil.
+func compareWithGo(driver weft.Device, k *gocode.Kernel, want goResult) *failure {
 	module, err := gosource.Load("kernel.go", k.Source("kernels", ""))
 	if err != nil {
 		return &failure{"the front end", err}
 	}
-	for _, device := range []weft.Device{weft.Interpreter, weft.CPU} {
+	devices := []weft.Device{weft.Interpreter, weft.CPU}
+	if driver != nil && suitsGPU(k, want) {
+		devices = append(devices, driver)
+	}
+	for _, device := range devices {
 		if err := runGo(module, device, k, want); err != nil {
 			return &failure{fmt.Sprint(device), err}
 		}
 	}
 	return nil
+}
+
+// suitsGPU leaves out floats, whose bits Vulkan does not fix, and faults, of which a GPU reports only some.
+func suitsGPU(k *gocode.Kernel, want goResult) bool {
+	return !k.HasFloats && want.Panicked == noPanic
 }
 
 func runGo(module *weft.Module, device weft.Device, k *gocode.Kernel, want goResult) error {
@@ -108,7 +121,7 @@ func runGo(module *weft.Module, device weft.Device, k *gocode.Kernel, want goRes
 	ctx, cancel := context.WithTimeout(context.Background(), timeLimit)
 	defer cancel()
 	a, panicked := argumentsOf(k), noPanic
-	err = kernel.Run(ctx, weft.Launch{Size: []int{k.Invocations}}, weft.Args(a.in.Index(0).Interface(), a.in.Interface(), a.out.Interface(), a.words, a.words))
+	err = kernel.Run(ctx, weft.Launch{Size: []int{k.Invocations}}, weft.Args(a.in.Index(0).Interface(), a.in.Interface(), a.out.Interface(), a.words, a.words, a.totals.Interface()))
 	// Go does not say which of two panics in one statement comes first, so only the invocation counts.
 	if fault, is := errors.AsType[*weft.FaultError](err); is && fault.Kind != "overflow" {
 		panicked = int(fault.Invocation[0])
@@ -123,7 +136,7 @@ func runGo(module *weft.Module, device weft.Device, k *gocode.Kernel, want goRes
 	if !bytes.Equal(bytesOf(a.in), bytesOf(argumentsOf(k).in)) {
 		return errors.New("the input has changed")
 	}
-	return errors.Join(sameElements("out", a.out, want.Out), sameElements("words", reflect.ValueOf(a.words), want.Words))
+	return errors.Join(sameElements("out", a.out, want.Out), sameElements("words", reflect.ValueOf(a.words), want.Words), sameElements("totals", a.totals, want.Totals))
 }
 
 // sameElements compares as text, which has neither padding nor the bits of a NaN.
@@ -141,11 +154,11 @@ func sameElements(name string, got reflect.Value, wantBytes []byte) error {
 	return nil
 }
 
-func shrinkGo(t *testing.T, c goCase, first *failure) (goCase, *failure) {
+func shrinkGo(t *testing.T, driver weft.Device, c goCase, first *failure) (goCase, *failure) {
 	last := first
 	record := choice.Shrinker[goCase]{Generate: generateGo, Batch: 60, FirstFailure: func(list []goCase) int {
 		for i, want := range askGo(t, list) {
-			if f := compareWithGo(list[i].Kernel, want); f != nil && f.path == first.path {
+			if f := compareWithGo(driver, list[i].Kernel, want); f != nil && f.path == first.path {
 				last = f
 				return i
 			}
@@ -160,7 +173,11 @@ func TestGoKernels(t *testing.T) {
 		t.Skip("the oracle is 64-bit Go")
 	}
 	collectSeldom(t)
-	ran, panics, lines := 0, 0, 0
+	var driver weft.Device
+	if *withDriver {
+		driver = vulkantest.Open(t)
+	}
+	var ran, panics, lines, cooperating, onGPU int
 	for first, end := *firstSeed, *firstSeed+*numKernels; first < end && !t.Failed(); first += kernelsPerBuild {
 		var cases []goCase
 		for seed := first; seed < min(first+kernelsPerBuild, end); seed++ {
@@ -170,13 +187,19 @@ func TestGoKernels(t *testing.T) {
 			if ran, lines = ran+1, lines+bytes.Count(cases[i].Source("kernels", ""), []byte("\n")); want.Panicked != noPanic {
 				panics++
 			}
-			if f := compareWithGo(cases[i].Kernel, want); f != nil {
+			if cases[i].Cooperates {
+				cooperating++
+			}
+			if driver != nil && suitsGPU(cases[i].Kernel, want) {
+				onGPU++
+			}
+			if f := compareWithGo(driver, cases[i].Kernel, want); f != nil {
 				t.Errorf("seed %d, fails on %s: %v", first+uint64(i), f.path, f.err)
-				c, f := shrinkGo(t, cases[i], f)
+				c, f := shrinkGo(t, driver, cases[i], f)
 				t.Logf("shrunk, with %d invocations, it fails with: %v\n%s", c.Invocations, f.err, c)
 				break
 			}
 		}
 	}
-	t.Logf("ran %d kernels, of %d lines on average; %d panic", ran, lines/max(ran, 1), panics)
+	t.Logf("ran %d kernels, of %d lines on average; %d panic, %d have barriers, %d ran on lavapipe", ran, lines/max(ran, 1), panics, cooperating, onGPU)
 }

@@ -18,8 +18,8 @@ import (
 
 // goResult is the memory of one kernel, as it goes to the oracle and as it comes back.
 type goResult struct {
-	In, Out, Words []byte
-	Panicked       int // the first invocation that did
+	In, Out, Words, Totals []byte
+	Panicked               int // the first invocation that did
 }
 
 const noPanic = -1
@@ -27,6 +27,7 @@ const noPanic = -1
 const oracleMain = `package main
 
 import (
+	"context"
 	"encoding/gob"
 	"os"
 	"unsafe"
@@ -35,8 +36,8 @@ import (
 )
 
 type memory struct {
-	In, Out, Words []byte
-	Panicked       int
+	In, Out, Words, Totals []byte
+	Panicked               int
 }
 
 // view moves the bytes to where they are aligned.
@@ -48,11 +49,20 @@ func view[T any](data *[]byte) []T {
 	return typed
 }
 
-func run[T any](m *memory, kernel func(t lane.Thread, p T, in, out []T, words, twin []uint32)) {
-	in, out, words := view[T](&m.In), view[T](&m.Out), view[uint32](&m.Words)
+func run[T, U any](m *memory, kernel func(t lane.Thread, p T, in, out []T, words, twin []uint32, totals []U)) {
+	in, out, words, totals := view[T](&m.In), view[T](&m.Out), view[uint32](&m.Words), view[U](&m.Totals)
 	defer func() { _ = recover() }()
 	for m.Panicked = 0; m.Panicked < len(in); m.Panicked++ {
-		kernel(lane.Thread{Global: lane.ID{X: m.Panicked}}, in[0], in, out, words, words)
+		kernel(lane.Thread{Global: lane.ID{X: m.Panicked}}, in[0], in, out, words, words, totals)
+	}
+	m.Panicked = -1
+}
+
+func runGroups[T, U, S any](m *memory, size int, kernel func(t lane.Thread, p T, in, out []T, words, twin []uint32, totals []U, tile *lane.Shared[S])) {
+	in, out, words, totals := view[T](&m.In), view[T](&m.Out), view[uint32](&m.Words), view[U](&m.Totals)
+	grid, tile := lane.Grid{Size: lane.ID{X: len(in)}, Group: lane.ID{X: size}, Barriers: true}, new(lane.Shared[S])
+	if err := lane.Run(context.Background(), grid, func(t lane.Thread) { kernel(t, in[0], in, out, words, words, totals, tile) }, tile); err != nil {
+		panic(err)
 	}
 	m.Panicked = -1
 }
@@ -85,9 +95,13 @@ func askGo(t *testing.T, cases []goCase) []goResult {
 	var all []goResult
 	for i, c := range cases {
 		write(fmt.Sprint("kernel", i), c.Source("main", fmt.Sprint("_", i)))
-		fmt.Fprintf(&calls, "run(&all[%d], Kernel_%[1]d)\n", i)
+		if c.Cooperates {
+			fmt.Fprintf(&calls, "runGroups(&all[%d], %d, Kernel_%[1]d)\n", i, c.GroupSize)
+		} else {
+			fmt.Fprintf(&calls, "run(&all[%d], Kernel_%[1]d)\n", i)
+		}
 		a := argumentsOf(c.Kernel)
-		all = append(all, goResult{In: bytesOf(a.in), Out: bytesOf(a.out), Words: bytesOf(reflect.ValueOf(a.words))})
+		all = append(all, goResult{In: bytesOf(a.in), Out: bytesOf(a.out), Words: bytesOf(reflect.ValueOf(a.words)), Totals: bytesOf(a.totals)})
 	}
 	write("main", fmt.Appendf(nil, oracleMain, &calls))
 

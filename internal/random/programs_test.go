@@ -27,7 +27,7 @@ var (
 	firstSeed   = flag.Uint64("seed", 0, "the seed of the first program or Go kernel")
 	numPrograms = flag.Uint64("programs", 250, "how many programs to try")
 	validateAll = flag.Bool("validate", false, "show every defined program to spirv-val, and not a sample")
-	withDriver  = flag.Bool("lavapipe", false, "let TestPrograms run a sample of its programs on lavapipe")
+	withDriver  = flag.Bool("lavapipe", false, "let TestPrograms and TestGoKernels run some of their kernels on lavapipe")
 	apart       = flag.Bool("apart", false, "run each program in a process of its own, to shrink one that crashes")
 )
 

@@ -17,6 +17,10 @@ type scope struct {
 	variables []variable
 	targets   []*jumpTarget
 	leave     func() // returns from the function
+
+	updatable []string // the totals that atomics may change
+	ownsWords bool     // the invocation may write its words
+	counters  []string // of the loops that a workgroup runs in step
 }
 
 // jumpTarget is a loop or a switch.

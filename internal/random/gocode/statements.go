@@ -30,6 +30,8 @@ func (g *generator) statement() {
 		{choice.If(opens, 3), g.cases},
 		{1 + choice.If(len(g.targets) > 0, 6), g.escape},
 		{choice.If(opens, 4), g.call},
+		{choice.If(len(g.updatable) > 0, 3), g.atomic},
+		{choice.If(g.ownsWords, 1), g.ownAtomic},
 	}
 	var weights [len(kinds)]int
 	for i, k := range kinds {

@@ -28,9 +28,10 @@ var (
 	boolType, intType, uint32Type = scalarOf[bool](), scalarOf[int](), scalarOf[uint32]()
 	int32Type, uint64Type         = scalarOf[int32](), scalarOf[uint64]()
 	float32Type, float64Type      = scalarOf[float32](), scalarOf[float64]()
+	int64Type                     = scalarOf[int64]()
 
 	scalarTypes = []*typ{
-		int32Type, intType, intType, float32Type, float32Type, float64Type, boolType, scalarOf[int64](), uint64Type,
+		int32Type, intType, intType, float32Type, float32Type, float64Type, boolType, int64Type, uint64Type,
 		scalarOf[int8](), scalarOf[uint8](), scalarOf[int16](), scalarOf[uint16](),
 	}
 )
