@@ -17,7 +17,7 @@ func everyCommand() []*cobra.Command {
 	root.InitDefaultVersionFlag()
 	root.InitDefaultCompletionCmd()
 	commands := []*cobra.Command{root}
-	for i := 0; i < len(commands); i++ { //nolint:intrange // the list grows
+	for i := 0; i < len(commands); i++ {
 		commands = append(commands, commands[i].Commands()...)
 	}
 	return commands
