@@ -52,14 +52,26 @@ type layout struct {
 
 	literalLoads []int             // the instructions that load only literals, for operands that have nothing else
 	swizzles     map[swizzle]cells // those that a direct lowering has made
+
+	mayBorrow, borrowed bool // a copy that was made for another operand
+	firstOwn            cell // of the copies for the operand in hand
 }
 
+// layOut lets operands share copies, unless an instruction would then wait for itself:
+// one move can copy both what that instruction needs and what comes of it.
 func (p *packing) layOut() *layout {
+	if l := p.layOutWith(true); !l.borrowed || !l.hasCycle() {
+		return l
+	}
+	return p.layOutWith(false)
+}
+
+func (p *packing) layOutWith(mayBorrow bool) *layout {
 	room := len(p.nodes) + len(p.live)
 	l := &layout{
 		packing: p, insts: make([]inst, 0, len(p.live)), bundles: make([]bundle, 1, len(p.live)+1),
 		bundleOf: make([]int32, len(p.nodes), room), holds: make([]nodeID, len(p.nodes), room),
-		costly: make([]bool, len(p.nodes)),
+		costly: make([]bool, len(p.nodes)), mayBorrow: mayBorrow,
 	}
 	if p.Direct {
 		l.swizzles = map[swizzle]cells{}
@@ -163,17 +175,24 @@ func (l *layout) gather(lanes []nodeID) (reads cells) {
 	if len(lanes) == 1 && !l.isLiteral(lanes[0]) {
 		return cells{cell(lanes[0])}
 	}
+	l.firstOwn = cell(len(l.holds))
 	home := l.bundleFor(lanes)
 	for i, n := range lanes {
 		reads[i] = l.find(home, n)
+		l.borrowed = l.borrowed || l.isOthers(reads[i])
 	}
 	return reads
+}
+
+// isOthers reports whether a cell is the copy of a result that was made for an earlier operand.
+func (l *layout) isOthers(c cell) bool {
+	return int(c) >= len(l.nodes) && c < l.firstOwn && !l.isLiteral(l.holds[c])
 }
 
 // find returns the cell of a bundle that holds a node, or 0.
 func (l *layout) find(b int32, n nodeID) cell {
 	for _, c := range l.bundles[b].cells.list() {
-		if l.same(l.holds[c], n) {
+		if l.same(l.holds[c], n) && (l.mayBorrow || !l.isOthers(c)) {
 			return c
 		}
 	}
@@ -219,14 +238,33 @@ func (l *layout) bundleFor(lanes []nodeID) (home int32) {
 	if len(pieces) == 1 && !l.Direct { // only literals
 		return l.literalsFor(pieces[0].nodes)
 	}
-	spare := vm.MaxLanes - distinct
-	for _, p := range pieces {
-		if others := l.bundles[p.bundle].size - len(p.nodes); p.bundle != 0 && others <= spare {
+	return l.joinPieces(pieces, vm.MaxLanes-distinct)
+}
+
+// joinPieces keeps whole bundles as long as there is room to spare for their other cells, and copies the rest.
+func (l *layout) joinPieces(pieces []piece, spare int) (home int32) {
+	for i, p := range pieces {
+		if others := l.bundles[p.bundle].size - len(p.nodes); others <= spare && p.bundle != 0 {
 			spare -= others
 		} else {
-			p.bundle = l.copyOf(p.nodes, nil)
+			pieces[i].bundle = 0
 		}
-		home = l.join(home, p.bundle)
+	}
+	// Those other cells may be the very copies that are wanted, and a second one would never be read.
+	isHeld := func(n nodeID) bool {
+		return slices.ContainsFunc(pieces, func(p piece) bool { return l.find(p.bundle, n) != 0 })
+	}
+	for i, p := range pieces {
+		if p.bundle == 0 {
+			pieces[i].nodes = slices.DeleteFunc(p.nodes, isHeld)
+		}
+	}
+	for _, p := range pieces {
+		if p.bundle != 0 {
+			home = l.join(home, p.bundle)
+		} else if len(p.nodes) > 0 {
+			home = l.join(home, l.copyOf(p.nodes, nil))
+		}
 	}
 	return home
 }

@@ -3,6 +3,7 @@ package compile_test
 import (
 	"flag"
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/weft/weft/internal/ir"
@@ -73,11 +74,34 @@ func TestRandomSources(t *testing.T) {
 	}
 }
 
+func TestAwkwardCopies(t *testing.T) {
+	for name, text := range map[string]string{
+		"a bundle has a wanted literal already": `attribute a 4 output | attribute b 2 output | attribute c 4 output | parameter p 2 3
+			curve rise 1 | key 0 -3 | key 1 5 | constants 2 3 1 -2 | spawn:
+			parameter.2 r7, p.xx | sum r0, r8 | constant.4 r1, c0 | store.2 b.yx, r0 | load.2 r1, b | store.4 a.yzxw, r0.yzzy
+			curve.4 r4, rise.xxxx, r3 | step.3 r7, r4.yyy, -2 | ne.3 r2, r3, r2.yzz | store.3 c.yxz, r7.xyy
+			lt.4 r6, r2, -0.8 | load.2 r7, b | store b.y, r5 | store.3 c.zwy, r6 | update:`,
+		"one move copies a source and a result": `attribute a 4 output | attribute b 4 output
+			curve rise 1 | key 0 -3 | key 1 5 | constants 1.8 2.8 | spawn: | update:
+			load.4 r0, b.wxzy | constant.2 r1, c0 | floor.3 r3, r0 | store.3 a.wxy, r0.xxx | load.4 r5, a | add r6, r4.y, r5
+			store.2 a.xw, r6.xx | curve.4 r0, rise.xxxx, r0.z | scale.4 r2, r2.zwyz, r2 | sub.4 r3, r5.xxxx, r5.xwxw
+			store.3 b.yxz, r8.xzy | store.3 b.zxw, r4 | store a.z, r6 | store a.x, r0`,
+	} {
+		t.Run(name, func(t *testing.T) {
+			p := vmtest.Assemble(t, "effect test\n"+strings.ReplaceAll(text, "|", "\n"))
+			agree(t, vmtest.New(0), lift.Source(p), true, map[string]*vm.Program{"optimized": must(compile.Optimize(p, compile.Options{}))(t)})
+		})
+	}
+}
+
 func TestRandomBytecode(t *testing.T) {
 	var before, after int
 	for seed := range *seeds {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			g := vmtest.New(seed)
+			if seed%2 == 1 { // few ops make many lanes alike, and so many ways to pack them
+				g.Ops = []vm.Op{vm.OpMove, vm.OpAdd, vm.OpSub, vm.OpNoise + vm.Op(g.IntN(int(vm.NumOps-vm.OpNoise)))}
+			}
 			p := vmtest.Assemble(t, string(listing(g.Program(8+g.IntN(50)))))
 			once := must(compile.Optimize(p, compile.Options{}))(t)
 			twice := must(compile.Optimize(once, compile.Options{}))(t)

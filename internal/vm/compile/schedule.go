@@ -63,6 +63,44 @@ func (d *dependences) add(first, then int32) {
 	}
 }
 
+// hasCycle reports whether an instruction needs its own result. It is asked
+// of each layout that a search tries, so it does without the dependences.
+func (l *layout) hasCycle() bool {
+	maker := make([]int32, len(l.holds))
+	for i := range l.insts {
+		for _, c := range l.insts[i].results.list() {
+			maker[c] = int32(i)
+		}
+	}
+	entered, done := make([]bool, len(l.insts)), make([]bool, len(l.insts))
+	awaited := func(in *inst) (int32, bool) {
+		for source := range in.reads {
+			for _, c := range in.reads[source].list() {
+				if !done[maker[c]] {
+					return maker[c], true
+				}
+			}
+		}
+		return 0, false
+	}
+	var path []int32
+	for root := range l.insts {
+		for path = append(path, int32(root)); len(path) > 0; {
+			top := path[len(path)-1]
+			entered[top] = true
+			switch next, waits := awaited(&l.insts[top]); {
+			case !waits:
+				done[top], path = true, path[:len(path)-1]
+			case entered[next]:
+				return true
+			default:
+				path = append(path, next)
+			}
+		}
+	}
+	return false
+}
+
 // allReads lists each cell that the instruction reads, once.
 func (in *inst) allReads() []cell {
 	all := slices.Concat(in.reads[0].list(), in.reads[1].list(), in.reads[2].list())
