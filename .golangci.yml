@@ -13,6 +13,8 @@ linters:
     - unconvert
     - unparam
     - usetesting
+  disable:
+    - govet # .ci/run runs go vet itself
   settings:
     errcheck:
       exclude-functions:

@@ -121,7 +121,8 @@ func TestGoRunsWhereThereIsNoBackEnd(t *testing.T) {
 	m.generate(Written)
 	// Only the Go function sees a change that was made after generating.
 	m.edit("kernels.go", "arg1.Add(5)", "arg1.Add(6)")
-	m.mustRun([]string{"GOOS=js", "GOARCH=wasm"}, "go", "build", "-o", "main.wasm", ".")
+	// This compiles the standard library, which is faster without optimization. .ci/platforms reuses it.
+	m.mustRun([]string{"GOOS=js", "GOARCH=wasm"}, "go", "build", "-gcflags=all=-N -l -dwarf=false", "-o", "main.wasm", ".")
 	loader := filepath.Join(strings.TrimSpace(m.mustRun(nil, "go", "env", "GOROOT")), "lib", "wasm", "wasm_exec_node.js")
 	if got, want := m.mustRun(nil, "node", loader, "main.wasm"), strings.Replace(m.read("want"), "] 20", "] 24", 1); got != want {
 		t.Errorf("got\n%swant\n%s", got, want)
