@@ -80,8 +80,6 @@ func (e *emitter) access(v mir.Value, in mir.Inst, args []mir.Value) {
 		e.loadOrStoreVector(a64.Access(in.Aux), e.vreg(v), e.reg(args[0]), in.Imm)
 	case store:
 		e.loadOrStoreVector(a64.Access(in.Aux), e.vreg(args[1]), e.reg(args[0]), in.Imm)
-	case gatherRows:
-		e.gatherRow(e.vreg(v), e.reg(args[0]), in.Imm, e.vreg(args[1]), rowShape(in.Aux))
 	case loadMasked:
 		e.masked(a64.LoadQ, e.vreg(v), in, args)
 	case storeMasked:
@@ -106,17 +104,6 @@ func (e *emitter) access(v mir.Value, in mir.Inst, args []mir.Value) {
 	default:
 		panic("arm64: cannot encode " + e.f.Describe(v))
 	}
-}
-
-// wordLoads are the loads of one, two and four words into a vector.
-var wordLoads = [...]a64.Access{1: a64.LoadS, 2: a64.LoadD, 4: a64.LoadQ}
-
-func (e *emitter) gatherRow(dst a64.VReg, base a64.Reg, offset int32, indices a64.VReg, shape rowShape) {
-	op := wordLoads[shape.bytes()/4]
-	base, offset = e.reach(op, base, offset)
-	e.Extract(a64.W, addressReg, indices, shape.lane())
-	e.Op(a64.AddIndex(a64.Unsigned, shape.shift()), a64.X, addressReg, base, addressReg)
-	e.Access(op, uint8(dst), addressReg, offset)
 }
 
 // masked makes a plain access if all four lanes are on, and otherwise goes lane by lane.

@@ -124,6 +124,9 @@ func (s *splitter) loadWord(v mir.Value, rest []mir.Value) halves {
 	return s.spread(v, s.words[first])
 }
 
+// wordLoads are the loads of one, two and four words into a vector.
+var wordLoads = [...]a64.Access{1: a64.LoadS, 2: a64.LoadD, 4: a64.LoadQ}
+
 func (s *splitter) loadWords(around word) {
 	at := func(i int32) word { return word{around.pointer, around.offset + 4*i} }
 	wanted := func(i int32) bool {

@@ -4,8 +4,6 @@ package arm64
 // most four words. Larger ones go by transposes.
 
 import (
-	"math/bits"
-
 	"github.com/weft/weft/internal/cpu/mir"
 	"github.com/weft/weft/internal/cpu/vectorize"
 )
@@ -27,21 +25,6 @@ func (Target) LoadFields(b *mir.Builder, at vectorize.Location, stride int32) (f
 		fields[i] = b.Emit(mir.Inst{Op: loadRows, Class: mir.Vector, Imm: at.Offset + int32(i)*stride, Aux: halfLanes * stride}, at.Pointer)
 	}
 	return b.Transpose(fields)
-}
-
-// rowShape has a byte each for the lane, the scale of the indices and the size of a row.
-type rowShape int32
-
-func (r rowShape) lane() int  { return int(r & 0xff) }
-func (r rowShape) shift() int { return bits.TrailingZeros8(uint8(r >> 8)) }
-func (r rowShape) bytes() int { return int(r >> 16) }
-
-// GatherRows loads adjacent words for each lane, at its own index.
-func (Target) GatherRows(b *mir.Builder, at vectorize.Location, indices mir.Value, scale, bytes int32) (rows [4]mir.Value) {
-	for i := range rows {
-		rows[i] = b.Emit(mir.Inst{Op: gatherRows, Class: mir.Vector, Imm: at.Offset, Aux: int32(i) | scale<<8 | bytes<<16}, at.Pointer, indices)
-	}
-	return b.Transpose(rows)
 }
 
 // StoreFields stores one to four adjacent words for each lane.

@@ -203,7 +203,7 @@ func (s *splitter) instruction(v mir.Value, rest []mir.Value) {
 		s.parts[v] = s.permute(s.arg(v, 0), s.Args(v)[1])
 	case mir.Compress:
 		s.parts[v] = s.compress(s.Args(v)[0], s.arg(v, 1))
-	case mir.VLoad, mir.VStore, mir.VLoadMasked, mir.VStoreMasked, mir.Gather, mir.EachLane, gatherRows, loadRows, storeRows, structures, field, storeFields:
+	case mir.VLoad, mir.VStore, mir.VLoadMasked, mir.VStoreMasked, mir.Gather, mir.EachLane, loadRows, storeRows, structures, field, storeFields:
 		s.parts[v] = s.access(v, in)
 	default:
 		if isLanewise(in.Op) {

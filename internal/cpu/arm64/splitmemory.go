@@ -34,8 +34,6 @@ func (s *splitter) access(v mir.Value, in mir.Inst) (result halves) {
 			result[h] = s.emit(at(gather, 0, first<<laneWorkShift|int32(mir.LaneLoad)), s.laneArgs(v, h)...)
 		case mir.EachLane:
 			result[h] = s.emit(at(eachLane, 0, first<<laneWorkShift|in.Aux), s.laneArgs(v, h)...)
-		case gatherRows:
-			result[h] = s.emit(in, pointer, s.arg(v, 1)[h])
 		case loadRows:
 			result[h] = s.transfer(a64.LoadQ, in.Imm+int32(h)*in.Aux, pointer)
 		case storeRows:

@@ -80,8 +80,6 @@ const (
 	accumulate // a, b, and what their product goes into
 	insert     // a, and what it is shifted into
 
-	gatherRows // pointer, indices: the bytes that one lane of the half points to; Aux is a rowShape
-
 	// These are on whole vectors.
 
 	loadRows    // pointer: 16 bytes from Imm, and 16 from Imm+Aux
@@ -129,7 +127,6 @@ func describeOps() (all [numOps]mir.OpInfo) {
 	all[commutative] = mir.OpInfo{Name: "commutative", Commutative: true}
 	all[accumulate] = mir.OpInfo{Name: "accumulate", Commutative: true, Flexible: third, Reuse: third}
 	all[insert] = mir.OpInfo{Name: "insert", Flexible: second, Reuse: second}
-	all[gatherRows] = mir.OpInfo{Name: "gatherrows", Effect: mir.Reading}
 	all[loadRows] = mir.OpInfo{Name: "loadrows", Effect: mir.Reading}
 	all[storeRows] = mir.OpInfo{Name: "storerows", Effect: mir.Writing}
 	all[structures] = mir.OpInfo{Name: "structures", Effect: mir.Reading}
