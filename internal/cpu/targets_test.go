@@ -5,6 +5,7 @@ package cpu_test
 
 import (
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"regexp"
 	"runtime"
@@ -29,6 +30,8 @@ func wordShader(t *testing.T, declarations, body string) *ir.Module {
 	t.Helper()
 	return readShader(t, spirvtest.GLSL(t, `#version 450
 		#extension GL_KHR_memory_scope_semantics : require
+		#extension GL_KHR_shader_subgroup_shuffle : require
+		#extension GL_EXT_shader_8bit_storage : require
 		layout(local_size_x = 128) in;
 		layout(binding = 0) buffer A { uint a[]; };
 		layout(binding = 1) buffer B { uint b[]; };
@@ -56,6 +59,32 @@ func TestStructsOfEachSize(t *testing.T) {
 	d := dispatchOf(1, make([]byte, 4*700*31), noiseBytes(5*128))
 	if _, err := compareShader(t, wordShader(t, "", body.String()), d, variants[:2]...); err != nil {
 		t.Error(err)
+	}
+}
+
+// TestHalvesOfVectors has what takes a way of its own where a vector is split in two.
+func TestHalvesOfVectors(t *testing.T) {
+	needBackEnd(t)
+	const views = "layout(binding = 1) buffer V { vec4 v[]; }; layout(binding = 1) buffer Bytes { uint8_t bytes[]; };"
+	words := func(order string) string {
+		return "a[i] = floatBitsToUint(float(i) * v[1]." + strings.Join(strings.Split(order, ""), " - float(i + 7) * v[1].") + ");"
+	}
+	data := noiseBytes(128)
+	copy(data[16:], bytesOf(math.Float32bits(-3), math.Float32bits(-50), math.Float32bits(-700), math.Float32bits(-9000)))
+	for name, body := range map[string]string{
+		"uniform words, upwards":   words("yzw"),
+		"uniform words, downwards": words("wzy"),
+		"uniform words, outwards":  words("yzx"),
+		"a run of bytes":           "a[i] = uint(bytes[i + 1]);",
+		"lanes from both halves":   "a[i] = subgroupShuffle(b[i], (gl_SubgroupInvocationID * 3 + 1) & 7);",
+		"halves that differ at last": `uint c0 = b[i], c1 = 1, c2 = 2, c3 = 3, c4 = 4, c5 = 5, c6 = 6;
+			for (uint n = b[0] % 2 + 7; n > 0; n--) c6 = c5, c5 = c4, c4 = c3, c3 = c2, c2 = c1, c1 = c0, c0 *= 3;
+			a[i] = c6;`,
+	} {
+		d := dispatchOf(1, make([]byte, 4*128), data)
+		if _, err := compareShader(t, wordShader(t, views, body), d, variants[0]); err != nil {
+			t.Errorf("%s: %v", name, err)
+		}
 	}
 }
 
