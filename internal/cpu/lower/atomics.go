@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/spv"
 )
 
 func (l *lowering) atomic(in ir.Inst, args []ir.Value) []ir.Leaf {
@@ -16,6 +17,9 @@ func (l *lowering) atomic(in ir.Inst, args []ir.Value) []ir.Leaf {
 	}
 	return l.atomicThrough(args[0], in.Op, operands)
 }
+
+// floatAtomics gives the op by which each of those combines.
+var floatAtomics = map[spv.Op]ir.Op{spv.OpAtomicFAddEXT: ir.OpFAdd, spv.OpAtomicFMinEXT: ir.OpNMin, spv.OpAtomicFMaxEXT: ir.OpNMax}
 
 // floatAtomic lowers an instruction that combines a float in memory with another by op.
 func (l *lowering) floatAtomic(op ir.Op, in ir.Inst, args []ir.Value) []ir.Leaf {
@@ -77,6 +81,8 @@ func (l *lowering) atomicAt(at place, op ir.Op, t ir.Type, values ...ir.Leaf) ir
 		return old
 	case op == ir.OpNMin, op == ir.OpNMax, t == ir.F16 && (op == ir.OpFAdd || op == ir.OpAtomicExchange):
 		return l.retrying(at, op, t, values)
+	case op >= ir.OpAtomicSMin && op <= ir.OpAtomicUMax && l.mustWrite(at): // a target may skip their write
+		l.atomicAt(at, ir.OpAtomicOr, t, l.machine().Const(t, 0))
 	}
 	var words []ir.Value
 	for _, value := range values {
@@ -114,7 +120,7 @@ func (l *lowering) sameBits(a, b ir.Leaf) ir.Leaf {
 }
 
 // retrying compares and exchanges until no other write has come between. A lane
-// that would change nothing, as is usual for a minimum, writes nothing.
+// that would change nothing, as is usual for a minimum, writes nothing unless it must.
 func (l *lowering) retrying(at place, op ir.Op, t ir.Type, values []ir.Leaf) ir.Leaf {
 	defer l.exactly()()
 	first := l.atomicAt(at, ir.OpAtomicLoad, t)
@@ -122,14 +128,17 @@ func (l *lowering) retrying(at place, op ir.Op, t ir.Type, values []ir.Leaf) ir.
 	header, after := l.At, l.NewBlock()
 	old := l.mapWords(first, func(w ir.Value) ir.Value { return l.Emit(ir.OpPhi, l.Type(w)) })
 	next := l.updated(op, old, values)
-	changes := l.not(ir.Value(l.sameBits(old, next).Word))
-	at.valid = l.both(at.valid, changes)
+	writes := l.constant(ir.Bool, 1)
+	if !l.mustWrite(at) {
+		writes = l.not(ir.Value(l.sameBits(old, next).Word))
+	}
+	at.valid = l.both(at.valid, writes)
 	seen := l.atomicAt(at, ir.OpAtomicCompareExchange, t, next, old)
 	for i, phi := range wordsOf(old) {
 		l.SetArgs(phi, wordsOf(first)[i], wordsOf(seen)[i])
 	}
 	l.Block(header).Header = ir.Header{Construct: ir.Loop, Merge: after, Continue: header}
-	l.Branch(l.both(changes, l.not(ir.Value(l.sameBits(old, seen).Word))), header, after)
+	l.Branch(l.both(writes, l.not(ir.Value(l.sameBits(old, seen).Word))), header, after)
 	l.At = after
 	return old
 }

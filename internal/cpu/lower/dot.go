@@ -10,19 +10,15 @@ import (
 
 // numberInstruction lowers a dot product, a float atomic or what has a formula, and reports whether v is such.
 func (l *lowering) numberInstruction(v ir.Value, in ir.Inst) bool {
-	switch args := l.source.Args(v); l.source.Module.Foreign(in.Imm).Opcode {
+	switch args, opcode := l.source.Args(v), l.source.Module.Foreign(in.Imm).Opcode; opcode {
 	case spv.OpSDot, spv.OpSDotAccSat:
 		l.leaves[v] = l.integerDot(mir.SDotBytes, in, args)
 	case spv.OpUDot, spv.OpUDotAccSat:
 		l.leaves[v] = l.integerDot(mir.UDotBytes, in, args)
 	case spv.OpSUDot, spv.OpSUDotAccSat:
 		l.leaves[v] = l.integerDot(mir.SUDotBytes, in, args)
-	case spv.OpAtomicFAddEXT:
-		l.leaves[v] = l.floatAtomic(ir.OpFAdd, in, args)
-	case spv.OpAtomicFMinEXT:
-		l.leaves[v] = l.floatAtomic(ir.OpNMin, in, args)
-	case spv.OpAtomicFMaxEXT:
-		l.leaves[v] = l.floatAtomic(ir.OpNMax, in, args)
+	case spv.OpAtomicFAddEXT, spv.OpAtomicFMinEXT, spv.OpAtomicFMaxEXT:
+		l.leaves[v] = l.floatAtomic(floatAtomics[opcode], in, args)
 	default:
 		return l.byFormula(v, in)
 	}

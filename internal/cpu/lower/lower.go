@@ -54,6 +54,7 @@ type lowering struct {
 	unordered map[ir.Value]bool      // the append buffers whose records do not come in order
 	sizes     map[ir.Type]uint64     // of composites, in words
 	written   []bool                 // by global
+	releases  bool                   // whether some instruction releases writes to other workgroups
 	evaluator ir.Evaluator
 	arguments []ir.Argument
 
@@ -104,7 +105,7 @@ func (l *lowering) fail(format string, args ...any) {
 	}
 }
 
-// survey lists the globals in use, notes which may be written, and whether invocations cooperate.
+// survey lists the globals in use, notes which may be written, and whether invocations cooperate or release.
 func (l *lowering) survey(order []ir.Block) (globals []ir.Value) {
 	f, size := l.source, 0
 	root := make([]ir.Global, f.NumValues())
@@ -112,6 +113,7 @@ func (l *lowering) survey(order []ir.Block) (globals []ir.Value) {
 		size += len(f.Block(b).Insts)
 		for _, v := range f.Block(b).Insts {
 			l.needs.Cooperates = l.needs.Cooperates || f.Op(v) == ir.OpBarrier || f.InvolvesSubgroup(v)
+			l.releases = l.releases || l.releasesAcross(v)
 			for i, a := range f.Args(v) {
 				if g := f.GlobalOf(a); g != 0 && root[a] == 0 {
 					root[a], globals = g, append(globals, a)
@@ -243,33 +245,6 @@ func (l *lowering) compute(v ir.Value, in ir.Inst) {
 		l.leaves[v] = l.evaluator.Run(out[:0], in, l.arguments)
 	}
 }
-
-// barrier keeps who meets, and orders all memory.
-func (l *lowering) barrier(op ir.Op, args []ir.Value) {
-	scope, _ := l.source.ScalarBits(args[0])
-	if op == ir.OpBarrier && spv.Scope(scope) != spv.ScopeInvocation {
-		if spv.Scope(scope) != spv.ScopeSubgroup {
-			scope = uint64(spv.ScopeWorkgroup)
-		}
-		l.Emit(ir.OpBarrier, ir.Void, l.word(uint32(scope)), l.word(uint32(l.reachOf(args))), l.word(everyMemory))
-		return
-	}
-	l.Emit(ir.OpMemoryBarrier, ir.Void, l.word(uint32(l.reachOf(args))), l.word(everyMemory))
-}
-
-// reachOf says whether a barrier orders anything for other workgroups, or only for its own.
-func (l *lowering) reachOf(args []ir.Value) spv.Scope {
-	const common = spv.MemorySemanticsUniformMemory | spv.MemorySemanticsCrossWorkgroupMemory | spv.MemorySemanticsImageMemory
-	scope, scopeKnown := l.source.ScalarBits(args[len(args)-2])
-	semantics, known := l.source.ScalarBits(args[len(args)-1])
-	within := spv.Scope(scope) == spv.ScopeWorkgroup || spv.Scope(scope) == spv.ScopeSubgroup || spv.Scope(scope) == spv.ScopeInvocation
-	if scopeKnown && within || known && spv.MemorySemantics(semantics)&common == 0 {
-		return spv.ScopeWorkgroup
-	}
-	return spv.ScopeDevice
-}
-
-const everyMemory = uint32(spv.MemorySemanticsAcquireRelease | spv.MemorySemanticsUniformMemory | spv.MemorySemanticsWorkgroupMemory)
 
 // newLeaves returns the leaves of a value of type t, with only their types set.
 func (l *lowering) newLeaves(t ir.Type) []ir.Leaf {
