@@ -32,6 +32,7 @@ func testCommand() *cobra.Command {
 			return nil
 		},
 		RunE: work(func(cmd *cobra.Command, paths []string) error {
+			t.stderr = cmd.ErrOrStderr()
 			return t.files(cmd.Context(), cmd.OutOrStdout(), paths)
 		}),
 	}
@@ -42,6 +43,7 @@ func testCommand() *cobra.Command {
 
 type tester struct {
 	compileFlags
+	fallbackNotice
 	timeout time.Duration
 }
 
@@ -83,6 +85,7 @@ func (t *tester) file(ctx context.Context, path string) error {
 	if err != nil {
 		return err
 	}
+	script.OnKernel = t.warnOnce
 	if t.timeout > 0 {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeout(ctx, t.timeout)

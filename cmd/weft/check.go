@@ -39,8 +39,9 @@ func checkCommand() *cobra.Command {
 
 type checker struct {
 	compileFlags
-	stdout, stderr io.Writer
-	failed, warned bool
+	fallbackNotice
+	stdout io.Writer
+	failed bool
 }
 
 func (c *checker) files(ctx context.Context, paths []string) error {
@@ -108,9 +109,6 @@ func (c *checker) compile(module *weft.Module, entry string) error {
 		return err
 	}
 	defer kernel.Close()
-	if !c.warned {
-		warnOfFallback(c.stderr, kernel)
-		c.warned = kernel.Fallback() != nil
-	}
+	c.warnOnce(kernel)
 	return nil
 }

@@ -14,6 +14,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/weft/weft"
+	"github.com/weft/weft/internal/cpu"
+	"github.com/weft/weft/internal/cpu/execmem"
 	"github.com/weft/weft/vulkan"
 )
 
@@ -83,9 +85,22 @@ func devicesCommand() *cobra.Command {
 	}
 }
 
+// describeCPU says what --device cpu comes to here.
+func describeCPU() string {
+	if why := cpu.Supported(); why != nil {
+		return "the interpreter, since " + why.Error()
+	}
+	region, err := execmem.Map([]byte{0})
+	if err != nil {
+		return fmt.Sprintf("the interpreter, since %v: %v", cpu.ErrNoExecutableMemory, err)
+	}
+	region.Free()
+	return "machine code"
+}
+
 func printDevices(stdout io.Writer, gpus []vulkan.Info) error {
 	table := tabwriter.NewWriter(stdout, 0, 0, 2, ' ', 0)
-	fmt.Fprint(table, "cpu\tmachine code\ninterp\tthe reference interpreter\n")
+	fmt.Fprintf(table, "cpu\t%s\ninterp\tthe reference interpreter\n", describeCPU())
 	for _, gpu := range gpus {
 		fmt.Fprintf(table, "vulkan:%d\t%s: %s, Vulkan %s, %d MiB, subgroups of %d; %s\n",
 			gpu.Index, oneLine(gpu.Name), gpu.Kind, gpu.Version, gpu.MemoryBytes>>20, gpu.SubgroupSize, oneLine(gpu.Driver))

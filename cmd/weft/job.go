@@ -58,6 +58,19 @@ func warnOfFallback(stderr io.Writer, k *weft.Kernel) {
 	}
 }
 
+// fallbackNotice is for a command that compiles many kernels.
+type fallbackNotice struct {
+	stderr io.Writer
+	warned bool
+}
+
+func (n *fallbackNotice) warnOnce(k *weft.Kernel) {
+	if !n.warned {
+		warnOfFallback(n.stderr, k)
+		n.warned = k.Fallback() != nil
+	}
+}
+
 func (j *job) compile(in input) error {
 	watch := startStopwatch()
 	module, err := in.load()

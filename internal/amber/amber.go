@@ -28,6 +28,8 @@ const (
 
 // Script is a test that is ready to run, once.
 type Script struct {
+	OnKernel func(*weft.Kernel) // if not nil, sees each kernel before it first runs
+
 	steps     []step
 	pipelines []*pipeline
 	bytes     int  // of all its buffers

@@ -211,6 +211,9 @@ func (p *pipeline) kernel(r *runner, entry string) (*weft.Kernel, error) {
 		p.kernels = map[string]*weft.Kernel{}
 	}
 	p.kernels[entry] = k
+	if r.script.OnKernel != nil {
+		r.script.OnKernel(k)
+	}
 	return k, nil
 }
 
