@@ -83,6 +83,7 @@ type runner struct {
 	Grid
 	ctx    context.Context
 	done   <-chan struct{}
+	polls  uint8 // looks at done; it wraps
 	kernel func(Thread)
 
 	beforeDisorder, beforeGroup, afterRun []func()
@@ -100,6 +101,9 @@ func callAll(hooks []func()) {
 
 func (r *runner) stopped() bool {
 	if r.done != nil {
+		if r.polls++; r.polls == 0 {
+			launch.LetTimersRun()
+		}
 		select {
 		case <-r.done:
 			r.err = r.ctx.Err()

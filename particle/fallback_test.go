@@ -1,8 +1,11 @@
 package particle_test
 
 import (
+	"context"
+	"errors"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/weft/weft/internal/cpu"
 	"github.com/weft/weft/internal/testenv"
@@ -39,4 +42,15 @@ func TestFallbackWithoutExecutableMemory(t *testing.T) {
 	f.emit(fx.Emission{Burst: 2}, map[string]float32{"Tag": 3})
 	f.run(1, 1)
 	f.want(f.pool, "Tag", 3, 3)
+}
+
+// On wasm no timer runs unless the computation yields.
+func TestADeadlineEndsPrewarming(t *testing.T) {
+	f := start(t, particle.Options{FixedStep: 1}, 0)
+	f.emit(fx.Emission{Burst: 1000}, nil)
+	ctx, cancel := context.WithTimeout(t.Context(), 5*time.Millisecond)
+	defer cancel()
+	if err := f.pool.Prewarm(ctx, 1e6); !errors.Is(err, context.DeadlineExceeded) {
+		t.Errorf("got %v", err)
+	}
 }

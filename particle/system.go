@@ -12,6 +12,7 @@ import (
 	"runtime"
 
 	"github.com/weft/weft"
+	"github.com/weft/weft/internal/launch"
 )
 
 // Executor is what runs the programs of effects.
@@ -135,6 +136,9 @@ func (s *System) run(ctx context.Context, families []*family, steps float64, sec
 		return fmt.Errorf("that takes %.0f steps of %v seconds, and the most at once is %d", steps, seconds, mostSteps)
 	}
 	for left := int(steps); left > 0 && s.err == nil; left-- {
+		if ctx.Done() != nil {
+			launch.LetTimersRun()
+		}
 		if err := ctx.Err(); err != nil {
 			return err
 		}

@@ -6,6 +6,7 @@ import (
 	"context"
 
 	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/launch"
 	"github.com/weft/weft/internal/spv"
 )
 
@@ -82,6 +83,7 @@ func (m *machine) stop(err error) {
 }
 
 func (m *machine) poll() {
+	launch.LetTimersRun()
 	m.stop(m.ctx.Err())
 	if m.world != nil {
 		if m.budget -= pollCost - m.fuel; m.budget < 0 {
