@@ -17,10 +17,16 @@ import (
 	"strings"
 )
 
+// Reached is a declaration that the kernels use, and the text of its file.
+type Reached struct {
+	Pos  token.Position
+	Text []byte
+}
+
 // Digest hashes the kernels' directives, and the tokens, files and lines of each
 // declaration that they reach, outside lane and the standard packages. Comments and
-// spaces count only where they move a line. It fails as [Compile] does, if it finds no kernel.
-func Digest(source *Source) ([]byte, error) {
+// spaces count only where they move a line. It also lists those declarations. It fails as [Compile] does, if it finds no kernel.
+func Digest(source *Source) (digest []byte, reached []Reached, err error) {
 	texts := map[string][]byte{}
 	remember := func(p *Package) {
 		for _, f := range p.Files {
@@ -42,9 +48,9 @@ func Digest(source *Source) ([]byte, error) {
 	kernels := l.loadKernels()
 	switch {
 	case len(l.errors) > 0:
-		return nil, l.errors.sorted()
+		return nil, nil, l.errors.sorted()
 	case len(kernels) == 0:
-		return nil, fmt.Errorf("%s: %w", source.name(), ErrNoKernel)
+		return nil, nil, fmt.Errorf("%s: %w", source.name(), ErrNoKernel)
 	}
 	sum := sha256.New()
 	for _, k := range kernels {
@@ -57,8 +63,9 @@ func Digest(source *Source) ([]byte, error) {
 	for _, d := range l.reached(kernels) {
 		file := l.fset.File(d.node.Pos())
 		hashTokens(sum, l.fset.Position(d.node.Pos()), texts[file.Name()][file.Offset(d.node.Pos()):file.Offset(d.node.End())])
+		reached = append(reached, Reached{l.fset.PositionFor(d.node.Pos(), false), texts[file.Name()]})
 	}
-	return sum.Sum(nil), nil
+	return sum.Sum(nil), reached, nil
 }
 
 // reached lists the user's declarations that the kernels use, by file and place.

@@ -94,8 +94,14 @@ func (p *goPackage) compile() (*gofront.Program, []byte, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	digest, err := gofront.Digest(p.source)
-	return program, digest, err
+	digest, reached, err := gofront.Digest(p.source)
+	if err != nil {
+		return nil, nil, err
+	}
+	if p.constraint, err = p.buildLine(program); err != nil {
+		return nil, nil, err
+	}
+	return program, digest, checkReached(p.constraint, reached)
 }
 
 func withHeader(digest, body []byte) []byte {

@@ -127,11 +127,8 @@ func (p *goPackage) view(program *gofront.Program) (*fileView, error) {
 		s.taken[name] = true
 	}
 	view := &fileView{
-		Package: s.home.Name(), Context: s.use("context", "context"),
+		BuildLine: p.constraint, Package: s.home.Name(), Context: s.use("context", "context"),
 		Weft: s.use(weftPath, "weft"), Lane: s.use(lanePath, "lane"), Launcher: s.use(launcherPath, "launcher"),
-	}
-	if view.BuildLine, err = p.buildLine(program); err != nil {
-		return nil, err
 	}
 	pins := pins{speller: s, seen: scope{}}
 	for i, fn := range program.Funcs {

@@ -28,6 +28,8 @@ type goPackage struct {
 
 	source *gofront.Source
 	paths  map[string]string // where the user finds each file of source
+
+	constraint string // the //go:build line of the kernels, once they are compiled
 }
 
 func open(ctx context.Context, dir string) (*goPackage, error) {
