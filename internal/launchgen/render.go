@@ -60,7 +60,7 @@ func ({{.Self}} {{.Type}}) Run3D({{.Ctx}} {{$.Context}}.Context, {{.X}}, {{.Y}},
 
 // runGo is apart from Run3D so that its closure costs a compiled launch no allocation.
 func ({{.Type}}) runGo({{.Ctx}} {{$.Context}}.Context, {{.Call}} *{{$.Launcher}}.Call, {{.X}}, {{.Y}}, {{.Z}} int{{.Params}}) error {
-	{{range .Shared}}{{.}}
+	{{range .GoSteps}}{{.}}
 	{{end}}return {{.Call}}.RunGo({{.Ctx}}, {{.X}}, {{.Y}}, {{.Z}}, func({{.Thread}} {{$.Lane}}.Thread) { {{.Func}}({{.Thread}}{{.GoArgs}}) }{{.SharedArgs}})
 }
 
@@ -93,7 +93,7 @@ type kernelView struct {
 	Self, Ctx, N, X, Y, Z, Call, Thread string // the launcher's own variables
 
 	Params, Args, GoArgs, SharedArgs string // each item follows a comma
-	Steps, Shared                    []string
+	Steps, GoSteps                   []string
 }
 
 // generate returns the whole text of the output.
@@ -167,6 +167,9 @@ func (k *kernelView) describe(s *speller, file *fileView, signature *types.Signa
 	spelled, made := make([]string, len(params)), make([]string, len(params))
 	for i, p := range params {
 		t := signature.Params().At(i + 1).Type()
+		if p.Role == gokernel.Slice {
+			local[s.use("slices", "slices")] = true
+		}
 		if spelled[i] = s.spell(t); p.Role == gokernel.Shared {
 			made[i] = s.spell(t.Underlying().(*types.Pointer).Elem())
 			for name := range strings.FieldsFuncSeq(made[i], func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
@@ -186,13 +189,17 @@ func (k *kernelView) describe(s *speller, file *fileView, signature *types.Signa
 	k.N, k.X, k.Y, k.Z = local.take("size"), local.take("sizeX"), local.take("sizeY"), local.take("sizeZ")
 	for i, p := range params {
 		k.addParam(file, p.Role, names[i], spelled[i], made[i])
-		switch {
+		// A slice parameter ends at its length. The Go function could reslice it up to its capacity.
+		switch clip := s.imports["slices"] + ".Clip"; {
+		case !p.IsElement() && p.Role == gokernel.Slice:
+			k.GoSteps = append(k.GoSteps, fmt.Sprintf("%s = %s(%[1]s)", names[i], clip))
 		case !p.IsElement():
 		case p.Role.IsImage():
 			each := local.take("each")
 			k.Steps[len(k.Steps)-1] = fmt.Sprintf("for _, %s := range %s {\n%s\n}", each, names[i], imageStep(file, p.Role, k.Call, each))
 		default:
 			k.Steps[len(k.Steps)-1] = fmt.Sprintf("%s.Slices(%s, %s[:])", file.Launcher, k.Call, names[i])
+			k.GoSteps = append(k.GoSteps, fmt.Sprintf("for %s := range %s {\n%[2]s[%[1]s] = %[3]s(%[2]s[%[1]s])\n}", local.take("i"), names[i], clip))
 		}
 	}
 	k.Signature = "func(" + strings.Join(append([]string{file.Lane + ".Thread"}, spelled...), ", ") + ")"
@@ -203,7 +210,7 @@ func (k *kernelView) addParam(file *fileView, role gokernel.Role, name, spelled,
 	step := fmt.Sprintf("%s.State(%s)", k.Call, name)
 	switch role {
 	case gokernel.Shared:
-		k.Shared, k.SharedArgs = append(k.Shared, fmt.Sprintf("%s := &%s{}", name, made)), k.SharedArgs+", "+name
+		k.GoSteps, k.SharedArgs = append(k.GoSteps, fmt.Sprintf("%s := &%s{}", name, made)), k.SharedArgs+", "+name
 		return
 	case gokernel.Uniform:
 		step = fmt.Sprintf("%s.Uniform(%s, %s)", file.Launcher, k.Call, name)
