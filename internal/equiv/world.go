@@ -186,7 +186,9 @@ func (w *world) Store(at interp.Place, l ir.Leaf) {
 
 func (w *world) Update(at interp.Place, change func(ir.Leaf) ir.Leaf) ir.Leaf {
 	old := w.Load(at)
-	w.Store(at, change(old))
+	if change != nil {
+		w.Store(at, change(old))
+	}
 	return old
 }
 

@@ -139,6 +139,9 @@ func (m *machine) texelAtomic(in *invocation, s *step, t ir.Type) ir.Leaf {
 	case high != 0:
 		at := m.device.texels[high-1]
 		at.Type, at.Offset = t, word&ir.U32.Mask()*LeafBytes(t)
+		if s.Op == ir.OpAtomicLoad {
+			return m.device.Update(at, nil)
+		}
 		return m.device.Update(at, func(old ir.Leaf) ir.Leaf { return m.updated(in, s, old) })
 	}
 	return ir.Leaf{Type: t}

@@ -23,6 +23,7 @@ type Memory interface {
 	Load(Place) ir.Leaf
 	Store(Place, ir.Leaf)
 	// Update replaces a scalar by what change makes of it, indivisibly, and returns the old one.
+	// With a nil change it only loads.
 	Update(at Place, change func(ir.Leaf) ir.Leaf) ir.Leaf
 	// Bytes gives the size of the buffer that a place is in, from that place on.
 	Bytes(Place) uint64
@@ -132,6 +133,8 @@ func (m *machine) atomic(in *invocation, s *step) {
 	old := ir.Leaf{Type: t, Undefined: true}
 	switch {
 	case s.Op != ir.OpAtomicLoad && !m.mayWrite(s, to, p):
+	case p.region > privateRegion && s.Op == ir.OpAtomicLoad:
+		old = m.memory.Update(m.place(in, p, t), nil)
 	case p.region > privateRegion:
 		if in.update == nil { // made once, as it escapes
 			in.update = func(old ir.Leaf) ir.Leaf { return m.updated(in, &m.steps[in.pc], old) }

@@ -229,6 +229,7 @@ func (d *device) Store(at Place, l ir.Leaf) {
 // oddAtomics guards the scalars that the hardware cannot swap: narrow and misaligned ones.
 var oddAtomics sync.Mutex
 
+// Update writes even what is there already, since only a write releases those before it.
 func (d *device) Update(at Place, change func(ir.Leaf) ir.Leaf) ir.Leaf {
 	span := d.span(at)
 	address := unsafe.Pointer(unsafe.SliceData(span))
@@ -236,12 +237,12 @@ func (d *device) Update(at Place, change func(ir.Leaf) ir.Leaf) ir.Leaf {
 		old := ir.Leaf{Type: at.Type}
 		if len(span) == 4 {
 			old.Word = uint64(atomic.LoadUint32((*uint32)(address)))
-			if next := change(old).Word; next == old.Word || atomic.CompareAndSwapUint32((*uint32)(address), uint32(old.Word), uint32(next)) {
+			if change == nil || atomic.CompareAndSwapUint32((*uint32)(address), uint32(old.Word), uint32(change(old).Word)) {
 				return old
 			}
 		} else {
 			old.Word = atomic.LoadUint64((*uint64)(address))
-			if next := change(old).Word; next == old.Word || atomic.CompareAndSwapUint64((*uint64)(address), old.Word, next) {
+			if change == nil || atomic.CompareAndSwapUint64((*uint64)(address), old.Word, change(old).Word) {
 				return old
 			}
 		}
@@ -251,8 +252,8 @@ func (d *device) Update(at Place, change func(ir.Leaf) ir.Leaf) ir.Leaf {
 		defer oddAtomics.Unlock()
 	}
 	old := d.Load(at)
-	if next := change(old); next.Word != old.Word {
-		d.Store(at, next)
+	if change != nil {
+		d.Store(at, change(old))
 	}
 	return old
 }
