@@ -3,7 +3,6 @@ package launcher_test
 import (
 	"context"
 	"errors"
-	"runtime/debug"
 	"slices"
 	"strings"
 	"sync"
@@ -13,6 +12,7 @@ import (
 	"github.com/weft/weft/build"
 	"github.com/weft/weft/internal/gokernel"
 	"github.com/weft/weft/internal/stored"
+	"github.com/weft/weft/internal/testenv"
 	"github.com/weft/weft/lane"
 	"github.com/weft/weft/launcher"
 )
@@ -151,9 +151,7 @@ func scaleLaunch(t testing.TB) func() {
 }
 
 func TestALaunchAllocatesNothing(t *testing.T) {
-	if info, _ := debug.ReadBuildInfo(); info != nil && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
-		t.Skip("the race detector empties pools at random")
-	}
+	testenv.NeedSteadyPools(t)
 	if n := testing.AllocsPerRun(100, scaleLaunch(t)); n != 0 {
 		t.Errorf("%v allocations", n)
 	}

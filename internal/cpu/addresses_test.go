@@ -12,6 +12,7 @@ import (
 	"github.com/weft/weft/internal/cpu"
 	"github.com/weft/weft/internal/interp"
 	"github.com/weft/weft/internal/launch"
+	"github.com/weft/weft/internal/testenv"
 )
 
 const addressHead = `layout(buffer_reference, scalar, buffer_reference_align = 4) buffer Words { uint x[]; };
@@ -91,6 +92,7 @@ func TestRandomAddresses(t *testing.T) {
 }
 
 func TestDirectoryAllocatesNothing(t *testing.T) {
+	testenv.NeedSteadyPools(t)
 	m := pointerShader(t, addressHead+"layout(set = 2, binding = 1) buffer B { uint x[]; } e[]; void main() { o[I] = a.x[I] + e[nonuniformEXT(I)].x[0]; }")
 	kernel, err := compile(m, cpu.Options{})
 	if err != nil {

@@ -4,6 +4,8 @@ package testenv
 import (
 	"os"
 	"os/exec"
+	"runtime/debug"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -28,6 +30,14 @@ func Missing(t testing.TB, reason string) {
 		t.Fatal(reason)
 	} else {
 		t.Skip(reason)
+	}
+}
+
+// NeedSteadyPools skips a test that counts allocations, if the race detector is on.
+func NeedSteadyPools(t testing.TB) {
+	t.Helper()
+	if info, _ := debug.ReadBuildInfo(); info != nil && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
+		t.Skip("the race detector empties pools at random")
 	}
 }
 
