@@ -39,36 +39,16 @@ func IsPackedDot(opcode spv.Op) bool {
 	return opcode == spv.OpSDot || opcode == spv.OpUDot || opcode == spv.OpSUDot
 }
 
-var floatAtomics = [...]struct {
-	opcode  spv.Op
-	combine ir.Op
-}{{spv.OpAtomicFAddEXT, ir.OpFAdd}, {spv.OpAtomicFMinEXT, ir.OpNMin}, {spv.OpAtomicFMaxEXT, ir.OpNMax}}
-
 // FloatAtomic appends the atomic that combines by OpFAdd, OpNMin or OpNMax.
 func FloatAtomic(b *ir.Builder, combine ir.Op, pointer, scope, semantics, x ir.Value) ir.Value {
-	foreign := ir.Foreign{Operands: argOperands(4), Effects: ir.OpAtomicAdd.Info().Effects}
-	for _, a := range floatAtomics {
-		if a.combine == combine {
-			foreign.Opcode = a.opcode
-		}
-	}
+	foreign := ir.Foreign{Opcode: ir.FloatAtomicOpcode(combine), Operands: argOperands(4), Effects: ir.OpAtomicAdd.Info().Effects}
 	return carry(b, foreign, b.Type(x), pointer, scope, semantics, x)
-}
-
-// FloatCombiner returns the op by which an atomic of [FloatAtomic] combines, and OpNone for any other opcode.
-func FloatCombiner(opcode spv.Op) ir.Op {
-	for _, a := range floatAtomics {
-		if a.opcode == opcode {
-			return a.combine
-		}
-	}
-	return ir.OpNone
 }
 
 // IsCarried reports whether the foreign instruction v is of a kind that this file makes.
 func IsCarried(f *ir.Func, v ir.Value) bool {
 	opcode, args := f.Module.Foreign(f.Imm(v)).Opcode, f.Args(v)
-	return f.InvolvesSubgroup(v) || IsPackedDot(opcode) && len(args) == 2 || FloatCombiner(opcode) != ir.OpNone && len(args) == 4
+	return f.InvolvesSubgroup(v) || IsPackedDot(opcode) && len(args) == 2 || ir.FloatCombiner(opcode) != ir.OpNone && len(args) == 4
 }
 
 // UsesSubgroups reports whether there is a subgroup operation anywhere in the module.

@@ -42,7 +42,7 @@ func (d *decoder) checkTexelPointers(s *step) {
 		if d.probing || d.module.Type(arg.typ).Storage != spv.StorageClassImage {
 			continue
 		}
-		if s.Op == ir.OpLoad || s.Op == ir.OpStore || s.Op == ir.OpCopyMemory || s.Op == ir.OpForeign && floatAtomic(s.foreign.Opcode) == ir.OpNone {
+		if s.Op == ir.OpLoad || s.Op == ir.OpStore || s.Op == ir.OpCopyMemory || s.Op == ir.OpForeign && ir.FloatCombiner(s.foreign.Opcode) == ir.OpNone {
 			d.refuse("a pointer to a texel is for atomics only")
 		}
 	}

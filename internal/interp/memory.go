@@ -5,7 +5,6 @@ package interp
 
 import (
 	"github.com/weft/weft/internal/ir"
-	"github.com/weft/weft/internal/spv"
 )
 
 // Place is where a leaf lies, outside the invocation that reaches for it.
@@ -161,20 +160,7 @@ func (m *machine) updated(in *invocation, s *step, old ir.Leaf) ir.Leaf {
 	case ir.OpAtomicCompareExchange:
 		return apply(ir.OpSelect, old.Type, apply(ir.OpIEq, ir.Bool, old, last, ir.Leaf{}), m.scalar(in, s.args[4]), old)
 	case ir.OpForeign:
-		combine = floatAtomic(s.foreign.Opcode)
+		combine = ir.FloatCombiner(s.foreign.Opcode)
 	}
 	return m.combineLeaves(combine, old, last)
-}
-
-// floatAtomic returns the op that a float atomic applies, or OpNone.
-func floatAtomic(opcode spv.Op) ir.Op {
-	switch opcode {
-	case spv.OpAtomicFAddEXT:
-		return ir.OpFAdd
-	case spv.OpAtomicFMinEXT:
-		return ir.OpNMin
-	case spv.OpAtomicFMaxEXT:
-		return ir.OpNMax
-	}
-	return ir.OpNone
 }

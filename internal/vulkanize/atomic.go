@@ -5,7 +5,6 @@ package vulkanize
 import (
 	"slices"
 
-	"github.com/weft/weft/internal/gokernel"
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/spv"
 )
@@ -14,7 +13,7 @@ func (t *translator) surveyAtomics() {
 	f := t.source
 	for _, block := range f.Blocks() {
 		t.floatAtomics = t.floatAtomics || slices.ContainsFunc(block.Insts, func(v ir.Value) bool {
-			isAtomic := f.Op(v).IsAtomic() || f.Op(v) == ir.OpForeign && gokernel.FloatCombiner(f.Module.Foreign(f.Imm(v)).Opcode) != ir.OpNone
+			isAtomic := f.Op(v).IsAtomic() || f.Op(v) == ir.OpForeign && ir.FloatCombiner(f.Module.Foreign(f.Imm(v)).Opcode) != ir.OpNone
 			return isAtomic && f.Module.Elem(f.Type(f.Arg(v, 0))) == ir.F32
 		})
 	}
@@ -92,7 +91,7 @@ func (t *translator) updated(in ir.Inst, old ir.Value, values []ir.Value) ir.Val
 	case ir.OpAtomicCompareExchange:
 		return t.pick(t.test(ir.OpIEq, old, values[1]), values[0], old)
 	case ir.OpForeign:
-		return t.op(gokernel.FloatCombiner(t.source.Module.Foreign(in.Imm).Opcode), old, values[0])
+		return t.op(ir.FloatCombiner(t.source.Module.Foreign(in.Imm).Opcode), old, values[0])
 	}
 	return t.op(in.Op.Info().Combine, old, values[0])
 }

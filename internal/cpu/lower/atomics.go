@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/weft/weft/internal/ir"
-	"github.com/weft/weft/internal/spv"
 )
 
 func (l *lowering) atomic(in ir.Inst, args []ir.Value) []ir.Leaf {
@@ -17,9 +16,6 @@ func (l *lowering) atomic(in ir.Inst, args []ir.Value) []ir.Leaf {
 	}
 	return l.atomicThrough(args[0], in.Op, operands)
 }
-
-// floatAtomics gives the op by which each of those combines.
-var floatAtomics = map[spv.Op]ir.Op{spv.OpAtomicFAddEXT: ir.OpFAdd, spv.OpAtomicFMinEXT: ir.OpNMin, spv.OpAtomicFMaxEXT: ir.OpNMax}
 
 // floatAtomic lowers an instruction that combines a float in memory with another by op.
 func (l *lowering) floatAtomic(op ir.Op, in ir.Inst, args []ir.Value) []ir.Leaf {

@@ -18,7 +18,7 @@ func (l *lowering) numberInstruction(v ir.Value, in ir.Inst) bool {
 	case spv.OpSUDot, spv.OpSUDotAccSat:
 		l.leaves[v] = l.integerDot(mir.SUDotBytes, in, args)
 	case spv.OpAtomicFAddEXT, spv.OpAtomicFMinEXT, spv.OpAtomicFMaxEXT:
-		l.leaves[v] = l.floatAtomic(floatAtomics[opcode], in, args)
+		l.leaves[v] = l.floatAtomic(ir.FloatCombiner(opcode), in, args)
 	default:
 		return l.byFormula(v, in)
 	}

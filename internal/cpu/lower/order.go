@@ -41,7 +41,7 @@ func (l *lowering) releasesAcross(v ir.Value) bool {
 	switch op, args := l.source.Op(v), l.source.Args(v); {
 	case op == ir.OpBarrier, op == ir.OpMemoryBarrier:
 		order = args[len(args)-2:]
-	case op.IsAtomic(), op == ir.OpForeign && len(args) == 4 && floatAtomics[l.source.Module.Foreign(l.source.Imm(v)).Opcode] != 0:
+	case op.IsAtomic(), op == ir.OpForeign && len(args) == 4 && ir.FloatCombiner(l.source.Module.Foreign(l.source.Imm(v)).Opcode) != ir.OpNone:
 		order = args[1:3]
 	default:
 		return false
